@@ -1,0 +1,44 @@
+// What `run` and `feed` read: files, standard input or the generator.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include <tapeline/records.hpp>
+
+namespace tapeline::feeders {
+
+// Records in the order in which to apply them: trades or bars, never both at once. Each has passed
+// check(). Their `asset.index` counts the source's assets from 0. The reader may change them in place.
+struct Batch {
+  std::span<Trade> trades;
+  std::span<Bar> bars;
+
+  std::size_t size() const { return trades.size() + bars.size(); }
+  bool empty() const { return size() == 0; }
+};
+
+struct Progress {
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;  // in the same unit; 0 where it is not known
+};
+
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // Empty at the end. A batch and its text stay valid until the next call.
+  virtual Batch next() = 0;
+
+  // Of any asset that a batch has held.
+  virtual std::string_view asset_name(std::uint32_t index) const = 0;
+
+  // Reports a record of the current batch that the views turned down.
+  virtual void reject(std::size_t index, Outcome cause) = 0;
+
+  virtual Progress progress() const = 0;
+};
+
+}  // namespace tapeline::feeders

@@ -1,0 +1,14 @@
+find_package(Catch2 REQUIRED)
+
+# One program, and one CTest entry, for each folder. Those labelled `threads` also run under TSan.
+function(tapeline_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
+  add_executable(${name}_tests ${arg_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
+  # Tests are slow to compile and quick to run.
+  target_compile_options(${name}_tests PRIVATE -O1)
+  add_test(NAME ${name} COMMAND ${name}_tests)
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}")
+endfunction()
+
+add_subdirectory(feeders)
