@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(tapeline VERSION 0.1.0 LANGUAGES CXX)
 
 set(TAPELINE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+option(TAPELINE_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -1,10 +1,14 @@
 find_package(Catch2 REQUIRED)
 
+set(TAPELINE_MARKET_DATA ${PROJECT_SOURCE_DIR}/../shared/data
+    CACHE PATH "Public market data for the tests that use it; they are skipped without it")
+
 # One program, and one CTest entry, for each folder. Those labelled `threads` also run under TSan.
 function(tapeline_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
   add_executable(${name}_tests ${arg_SOURCES})
   target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
+  target_compile_definitions(${name}_tests PRIVATE TAPELINE_MARKET_DATA="${TAPELINE_MARKET_DATA}")
   # Tests are slow to compile and quick to run.
   target_compile_options(${name}_tests PRIVATE -O1)
   add_test(NAME ${name} COMMAND ${name}_tests)
@@ -12,3 +16,6 @@ function(tapeline_add_tests name)
 endfunction()
 
 add_subdirectory(feeders)
+if(TAPELINE_FUZZ)
+  add_subdirectory(fuzz)
+endif()
