@@ -1,3 +1,18 @@
 # The vocabulary that every layer shares.
 add_library(tapeline_records STATIC clock.cpp records.cpp)
 target_include_directories(tapeline_records PUBLIC include)
+
+# Segments, rings and the client library.
+add_library(tapeline_client STATIC
+  control.cpp
+  cursor.cpp
+  engine_link.cpp
+  feed_session.cpp
+  layout.cpp
+  producer.cpp
+  segment.cpp
+  status.cpp
+  subscriber.cpp
+  topic_readers.cpp)
+target_link_libraries(tapeline_client PUBLIC tapeline_records Threads::Threads PRIVATE Boost::headers)
+add_library(tapeline::client ALIAS tapeline_client)

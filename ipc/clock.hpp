@@ -39,8 +39,10 @@ class TickClock {
   // Any tick value gives a time: a producer's stamp is not trusted.
   std::int64_t to_wall_ns(std::uint64_t ticks) const {
     constexpr double limit_ns = 1e18;
-    const double offset_ns = static_cast<double>(static_cast<std::int64_t>(ticks - anchor_ticks_)) * ns_per_tick_;
-    return anchor_ns_ + (offset_ns > -limit_ns && offset_ns < limit_ns ? static_cast<std::int64_t>(offset_ns) : 0);
+    const double offset_ns =
+        static_cast<double>(static_cast<std::int64_t>(ticks - anchor_ticks_)) * ns_per_tick_;
+    return anchor_ns_ +
+           (offset_ns > -limit_ns && offset_ns < limit_ns ? static_cast<std::int64_t>(offset_ns) : 0);
   }
 
  private:

@@ -27,6 +27,26 @@ inline std::optional<double> unpack(double value) {
   return is_absent(value) ? std::nullopt : std::optional(value);
 }
 
+// A trade as rings and blocks hold it: its price and amount are packed.
+struct PackedTrade {
+  std::uint64_t published_ticks = 0;
+  std::int64_t time_ns = 0;
+  double price = 0;
+  double amount = 0;
+  bool has_trade_id = false;
+  std::uint64_t trade_id = 0;
+  std::string_view user_id;
+};
+
+inline PackedTrade pack(const Trade& trade) {
+  return {.time_ns = trade.time_ns,
+          .price = pack(trade.price),
+          .amount = pack(trade.amount),
+          .has_trade_id = trade.trade_id.has_value(),
+          .trade_id = trade.trade_id.value_or(0),
+          .user_id = trade.user_id};
+}
+
 inline constexpr std::int64_t earliest_time_ns = -98'615 * day_ns;  // 1700-01-01
 inline constexpr std::int64_t february_1970_ns = 31 * day_ns;
 inline constexpr std::int64_t default_max_future_ns = 5 * minute_ns;

@@ -1,0 +1,19 @@
+// Choices that producers, subscribers and the engine have in common.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+namespace tapeline {
+
+// How to wait when there is nothing to read.
+enum class Idle {
+  adaptive,  // spin for a second after the last message, then nap for 50 us at a time
+  spin,      // never sleep
+  sleep,     // nap for 1 ms at a time
+};
+
+// How long to wait for an engine that is not running before throwing Error. Without one, for ever.
+using EngineTimeout = std::optional<std::chrono::nanoseconds>;
+
+}  // namespace tapeline

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <tapeline/error.hpp>
+#include <tapeline/options.hpp>
+#include <tapeline/records.hpp>
+
+namespace tapeline {
+
+struct ProducerOptions {
+  std::string engine = "default";
+  // Shown in alerts and counters. One producer at a time may use a name, and trade ids are compared
+  // within it. A producer without a name is a feed of its own.
+  std::string feed;
+  EngineTimeout timeout;
+};
+
+enum class PublishStatus {
+  published,
+  full,       // the engine is behind; nothing was written
+  no_engine,  // the ring is full and no engine is running; nothing was written
+};
+
+// Publishes trades and bars to an engine on this host. Use each Producer from one thread at a time.
+//
+// Each asset's records are applied in the order published. The engine checks them, and flush() tells
+// what became of them. If the engine is restarted, the producer joins the new one by itself.
+class Producer {
+ public:
+  // Waits for the engine.
+  explicit Producer(ProducerOptions options = {});
+  Producer(Producer&& other) noexcept;
+  Producer& operator=(Producer&& other) noexcept;
+  // Does not wait: a running engine still applies all that was published.
+  ~Producer();
+
+  // The same name always gives the same Asset. Throws UsageError unless it is 1 to 64 bytes.
+  Asset asset(std::string_view name);
+
+  [[nodiscard]] PublishStatus try_publish(const Trade& trade);
+  [[nodiscard]] PublishStatus try_publish(const Bar& bar);
+
+  // These wait while the ring is full.
+  void publish(const Trade& trade);
+  void publish(const Bar& bar);
+  void publish(std::span<const Trade> trades);
+  void publish(std::span<const Bar> bars);
+
+  // Waits until the engine has dealt with every earlier record, and published the alerts and closed
+  // candles that follow from them. Returns the outcomes of all of this producer's records.
+  Counts flush();
+
+  std::uint64_t published() const;
+
+  // How far ahead of the wall clock the engine accepts a time.
+  std::chrono::nanoseconds max_future() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace tapeline

@@ -1,0 +1,5 @@
+// The whole client library.
+#pragma once
+
+#include <tapeline/producer.hpp>
+#include <tapeline/subscriber.hpp>

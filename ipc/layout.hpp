@@ -1,0 +1,112 @@
+// What an engine keeps in /dev/shm.
+//
+//   tapeline.NAME          EngineHeader, then one ShardOutput per shard. Only the engine writes it.
+//   tapeline.NAME.feed.N   FeedHeader, then one FeedLane per shard. Made by the engine for one producer.
+//   tapeline.NAME.socket   the control socket
+//
+// The engine holds the first while it lives, and a producer holds its own.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <tapeline/records.hpp>
+
+#include "ipc/broadcast_ring.hpp"
+#include "ipc/input_ring.hpp"
+
+namespace tapeline::ipc {
+
+inline constexpr std::uint64_t segment_magic = 0x454E'494C'4550'4154;  // "TAPELINE"
+// Raise it with any change to the segments, their messages, the control protocol or shard_of().
+inline constexpr std::uint32_t layout_version = 1;
+inline constexpr std::uint32_t max_shards = 64;
+
+// The same in every version.
+struct Signature {
+  std::atomic<std::uint64_t> magic;
+  std::uint32_t version;
+
+  // Release, paired with is_signed: the rest of the header is complete by then.
+  void sign() {
+    version = layout_version;
+    magic.store(segment_magic, std::memory_order_release);
+  }
+  bool is_signed() const { return magic.load(std::memory_order_acquire) == segment_magic; }
+};
+
+enum class Topic : std::uint8_t { alerts, candles, forming_candles, averages };
+inline constexpr std::size_t topic_count = 4;
+
+struct ShardOutput {
+  alignas(apart_bytes) std::atomic<std::uint64_t> heartbeat_ticks;
+  std::array<BroadcastRing, topic_count> rings;
+
+  BroadcastRing& ring(Topic topic) { return rings[static_cast<std::size_t>(topic)]; }
+  const BroadcastRing& ring(Topic topic) const { return rings[static_cast<std::size_t>(topic)]; }
+};
+
+struct alignas(apart_bytes) EngineHeader {
+  Signature signature;
+  std::uint32_t shard_count;
+  std::atomic<bool> stopped;  // on purpose, and after its last result
+  std::uint64_t epoch;
+  double ns_per_tick;
+  std::int64_t max_future_ns;
+};
+
+// Counts that one thread writes and others read.
+struct SharedCounts {
+  std::array<std::atomic<std::uint64_t>, outcome_count> by_outcome{};
+
+  void add(Outcome outcome, std::uint64_t count) {
+    auto& counter = by_outcome[static_cast<std::size_t>(outcome)];
+    counter.store(counter.load(std::memory_order_relaxed) + count, std::memory_order_relaxed);
+  }
+
+  Counts load() const {
+    Counts counts;
+    for (std::size_t index = 0; index < outcome_count; ++index) {
+      counts.by_outcome[index] = by_outcome[index].load(std::memory_order_relaxed);
+    }
+    return counts;
+  }
+};
+
+struct FeedLane {
+  // Written by the shard, for the producer, before it releases the slots in question.
+  alignas(apart_bytes) SharedCounts counts;
+  std::atomic<bool> set_aside;  // the ring was corrupt and is no longer read
+  InputRing ring;
+};
+
+struct alignas(apart_bytes) FeedHeader {
+  Signature signature;
+};
+
+// A segment that holds a header and then one part for each shard.
+template <class Header, class Part>
+struct Layout {
+  static constexpr std::size_t bytes(std::size_t shards) { return sizeof(Header) + shards * sizeof(Part); }
+  static Header& header(void* segment) { return *static_cast<Header*>(segment); }
+  static std::span<Part> parts(void* segment, std::size_t shards) {
+    return {reinterpret_cast<Part*>(static_cast<Header*>(segment) + 1), shards};
+  }
+};
+using EngineLayout = Layout<EngineHeader, ShardOutput>;
+using FeedLayout = Layout<FeedHeader, FeedLane>;
+
+// Both throw UsageError for a name that is not allowed.
+std::string engine_segment_name(std::string_view engine);
+void check_feed_name(std::string_view feed);
+
+std::string feed_segment_prefix(std::string_view engine);
+std::string socket_path(std::string_view engine);
+
+std::uint32_t shard_of(std::string_view asset, std::uint32_t shard_count);
+
+}  // namespace tapeline::ipc

@@ -1,0 +1,207 @@
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <unordered_map>
+
+#include <tapeline/producer.hpp>
+
+#include "ipc/feed_session.hpp"
+#include "ipc/idler.hpp"
+#include "ipc/input_messages.hpp"
+
+namespace tapeline {
+namespace {
+
+ipc::FeedSession wait_to_join(const ProducerOptions& options) {
+  ipc::check_feed_name(options.feed);
+  for (ipc::EngineWait wait(options.engine, options.timeout);; wait.pause()) {
+    if (auto session = ipc::FeedSession::join(options.engine, options.feed)) return std::move(*session);
+  }
+}
+
+std::uint32_t new_owner_number() {
+  static std::atomic<std::uint32_t> last{0};
+  return ++last;
+}
+
+}  // namespace
+
+class Producer::Impl {
+ public:
+  explicit Impl(ProducerOptions options) : options_(std::move(options)), session_(wait_to_join(options_)) {}
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+
+  ~Impl() {
+    try {
+      // The last chance for records that an engine left unread to reach its successor.
+      if (!is_flushed()) maintain();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): flush() is the way to hear of this
+    }
+  }
+
+  Asset asset(std::string_view name) {
+    if (const auto known = indexes_.find(name); known != indexes_.end()) return {known->second, owner_};
+    if (name.empty() || name.size() > max_asset_bytes) {
+      throw UsageError("an asset's name is 1 to 64 bytes, not " + std::to_string(name.size()));
+    }
+    if (names_.size() == max_assets) throw UsageError(std::string(describe(Outcome::too_many_assets)));
+    const auto index = static_cast<std::uint32_t>(names_.size());
+    indexes_.emplace(names_.emplace_back(name), index);
+    rings_.push_back(nullptr);
+    return {index, owner_};
+  }
+
+  template <class Record>
+  PublishStatus try_publish(const Record& record, std::uint64_t now_ticks) {
+    if (now_ticks >= next_check_ticks_ && !maintain()) [[unlikely]]
+      return why_not();
+    if (record.asset.owner != owner_ || record.asset.index >= rings_.size()) [[unlikely]] {
+      throw UsageError("the record's asset did not come from this Producer's asset()");
+    }
+    ipc::InputWriter* ring = ring_for(record.asset.index);
+    if (ring == nullptr || !ipc::try_write(*ring, record, now_ticks)) [[unlikely]]
+      return why_not();
+    ++published_;
+    return PublishStatus::published;
+  }
+
+  template <class Record>
+  void publish(const Record& record, std::uint64_t now_ticks) {
+    if (try_publish(record, now_ticks) != PublishStatus::published) [[unlikely]]
+      publish_when_there_is_room(record);
+  }
+
+  template <class Record>
+  void publish(std::span<const Record> records) {
+    // Reading the clock costs as much as writing a record, so a few records share one reading.
+    constexpr std::size_t records_per_reading = 64;
+    while (!records.empty()) {
+      const auto run = records.first(std::min(records.size(), records_per_reading));
+      const std::uint64_t now_ticks = ticks_now();
+      for (const Record& record : run) publish(record, now_ticks);
+      records = records.subspan(run.size());
+    }
+  }
+
+  Counts flush() {
+    wait_until(
+        [&] { return is_flushed() || (ticks_now() >= next_check_ticks_ && maintain() && is_flushed()); });
+    Counts counts = earlier_counts_;
+    return counts += session_.counts();
+  }
+
+  std::uint64_t published() const { return published_; }
+  std::int64_t max_future_ns() const { return session_.engine().header().max_future_ns; }
+
+ private:
+  // An asset is introduced to its shard before its first record. Null if there is no room for that.
+  ipc::InputWriter* ring_for(std::uint32_t asset) {
+    return rings_[asset] != nullptr ? rings_[asset] : introduce(asset);
+  }
+
+  [[gnu::noinline]] ipc::InputWriter* introduce(std::uint32_t asset) {
+    ipc::InputWriter& ring = session_.ring(ipc::shard_of(names_[asset], session_.shard_count()));
+    if (ipc::try_write_asset(ring, asset, names_[asset])) rings_[asset] = &ring;
+    return rings_[asset];
+  }
+
+  template <class Record>
+  [[gnu::noinline]] void publish_when_there_is_room(const Record& record) {
+    wait_until([&] { return try_publish(record, ticks_now()) == PublishStatus::published; });
+  }
+
+  template <class Condition>
+  void wait_until(Condition condition) {
+    ipc::Idler idler(std::chrono::microseconds(500), std::chrono::microseconds(50));
+    std::optional<ipc::EngineWait> absence;
+    while (!condition()) {
+      if (engine_ended_) {
+        if (!absence) absence.emplace(options_.engine, options_.timeout);
+        absence->pause();
+      } else {
+        absence.reset();
+        idler.rest();
+      }
+    }
+  }
+
+  PublishStatus why_not() const { return engine_ended_ ? PublishStatus::no_engine : PublishStatus::full; }
+
+  bool is_flushed() const { return carried_over_.empty() && session_.all_released(); }
+
+  // Looks after the connection, now and then. Returns whether new records may be written.
+  [[gnu::noinline]] bool maintain() {
+    if (session_.is_set_aside()) {
+      throw Error("the engine no longer reads this feed, because something overwrote its shared memory");
+    }
+    engine_ended_ = session_.engine().has_ended();
+    if (engine_ended_) try_to_rejoin();
+    if (!write_carried_over()) return false;
+    next_check_ticks_ = session_.engine().next_check_ticks();
+    return true;
+  }
+
+  void try_to_rejoin() {
+    auto session = ipc::FeedSession::join(options_.engine, options_.feed);
+    if (!session) return;
+    const auto unread = session_.unread_records();
+    carried_over_.insert(carried_over_.begin(), unread.begin(), unread.end());
+    earlier_counts_ += session_.counts();
+    session_ = std::move(*session);
+    std::ranges::fill(rings_, nullptr);
+    engine_ended_ = false;
+  }
+
+  bool write_carried_over() {
+    for (; !carried_over_.empty(); carried_over_.pop_front()) {
+      const ipc::UnreadMessage& message = carried_over_.front();
+      ipc::InputWriter* ring = ring_for(message.header.asset);
+      const auto fill = [&](char* body) { message.body.copy(body, message.body.size()); };
+      if (ring == nullptr ||
+          !ring->try_write(message.header.kind, message.header.asset, message.header.size, fill)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  // Used by every record.
+  std::uint64_t next_check_ticks_ = 0;
+  std::uint32_t owner_ = new_owner_number();
+  std::vector<ipc::InputWriter*> rings_;  // by asset
+  std::uint64_t published_ = 0;
+
+  ProducerOptions options_;
+  ipc::FeedSession session_;
+  bool engine_ended_ = false;
+  std::deque<std::string> names_;  // by asset
+  std::unordered_map<std::string_view, std::uint32_t> indexes_;
+  std::deque<ipc::UnreadMessage> carried_over_;  // from an engine that ended; they go before any new record
+  Counts earlier_counts_;                        // from engines that have ended
+};
+
+Producer::Producer(ProducerOptions options) : impl_(std::make_unique<Impl>(std::move(options))) {}
+Producer::Producer(Producer&& other) noexcept = default;
+Producer& Producer::operator=(Producer&& other) noexcept = default;
+Producer::~Producer() = default;
+
+Asset Producer::asset(std::string_view name) { return impl_->asset(name); }
+
+[[gnu::flatten]] PublishStatus Producer::try_publish(const Trade& trade) {
+  return impl_->try_publish(trade, ticks_now());
+}
+[[gnu::flatten]] void Producer::publish(const Trade& trade) { impl_->publish(trade, ticks_now()); }
+[[gnu::flatten]] void Producer::publish(std::span<const Trade> trades) { impl_->publish(trades); }
+
+PublishStatus Producer::try_publish(const Bar& bar) { return impl_->try_publish(bar, ticks_now()); }
+void Producer::publish(const Bar& bar) { impl_->publish(bar, ticks_now()); }
+void Producer::publish(std::span<const Bar> bars) { impl_->publish(bars); }
+
+Counts Producer::flush() { return impl_->flush(); }
+std::uint64_t Producer::published() const { return impl_->published(); }
+std::chrono::nanoseconds Producer::max_future() const {
+  return std::chrono::nanoseconds(impl_->max_future_ns());
+}
+
+}  // namespace tapeline

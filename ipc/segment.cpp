@@ -1,0 +1,134 @@
+#include "ipc/segment.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "ipc/system.hpp"
+
+namespace tapeline::ipc {
+namespace {
+
+namespace interprocess = boost::interprocess;
+
+// Two locks, so that whoever is clearing away a dead segment is not taken for its holder.
+constexpr off_t creator_byte = 0;
+constexpr off_t holder_byte = 1;
+
+struct flock lock_on(off_t byte) {
+  return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+}
+
+bool try_lock(int descriptor, off_t byte) {
+  auto lock = lock_on(byte);
+  if (fcntl(descriptor, F_OFD_SETLK, &lock) == 0) return true;
+  if (errno != EAGAIN && errno != EACCES) throw_system_error("cannot lock shared memory");
+  return false;
+}
+
+struct stat status_of(int descriptor) {
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) throw_system_error("cannot examine shared memory");
+  return status;
+}
+
+[[noreturn]] void throw_foreign(const std::string& name) {
+  throw Error(shared_path(name) +
+              " belongs to another user; choose another --name, or have that engine started with --group");
+}
+
+[[noreturn]] void throw_cannot_open(const std::string& name,
+                                    const interprocess::interprocess_exception& error) {
+  if (error.get_native_error() == EACCES) throw_foreign(name);
+  throw_system_error("cannot open " + shared_path(name), error.get_native_error());
+}
+
+// Without this, a full /dev/shm would be a SIGBUS at the first touch of a page.
+void reserve_pages(int descriptor, std::size_t bytes, const std::string& name) {
+  int code = EINTR;
+  while (code == EINTR) code = posix_fallocate(descriptor, 0, static_cast<off_t>(bytes));
+  if (code == ENOSPC) {
+    throw Error("/dev/shm is full: " + name + " needs " + std::to_string((bytes >> 20) + 1) +
+                " MiB; free some space there or enlarge it (in Docker, --shm-size)");
+  }
+  if (code != 0) throw_system_error("cannot reserve " + shared_path(name), code);
+}
+
+}  // namespace
+
+void Access::apply_to(const std::string& path) const {
+  if (group && chown(path.c_str(), static_cast<uid_t>(-1), *group) != 0) {
+    throw_system_error("cannot give " + path + " to group " + std::to_string(*group));
+  }
+  if (chmod(path.c_str(), group ? 0660 : 0600) != 0) throw_system_error("cannot set the mode of " + path);
+}
+
+std::string shared_path(const std::string& name) { return "/dev/shm/" + name; }
+
+Segment::Segment(std::string name, interprocess::shared_memory_object object)
+    : name_(std::move(name)), object_(std::move(object)) {}
+
+std::optional<Segment> Segment::create(const std::string& name, std::size_t bytes, const Access& access) try {
+  while (true) {
+    Segment segment(name, {interprocess::open_or_create, name.c_str(), interprocess::read_write, 0600});
+    if (status_of(segment.descriptor()).st_uid != geteuid()) throw_foreign(name);
+    if (!try_lock(segment.descriptor(), creator_byte)) return std::nullopt;
+    if (!segment.has_name() || status_of(segment.descriptor()).st_size != 0) {
+      // Clients may still be reading the old segment, so it is replaced and not reused.
+      segment.remove();
+      continue;
+    }
+    try {
+      access.apply_to(shared_path(name));
+      reserve_pages(segment.descriptor(), bytes, name);
+      segment.map(interprocess::read_write);
+    } catch (...) {
+      segment.remove();
+      throw;
+    }
+    return segment;
+  }
+} catch (const interprocess::interprocess_exception& error) {
+  throw_cannot_open(name, error);
+}
+
+std::optional<Segment> Segment::open(const std::string& name, Mode mode) try {
+  const auto boost_mode = mode == Mode::read_only ? interprocess::read_only : interprocess::read_write;
+  Segment segment(name, {interprocess::open_only, name.c_str(), boost_mode});
+  const auto status = status_of(segment.descriptor());
+  // No engine opens a segment to everyone, so someone else put this one here.
+  if (status.st_uid != geteuid() && (status.st_mode & S_IRWXO) != 0) throw_foreign(name);
+  if (status.st_size == 0) return std::nullopt;
+  segment.map(boost_mode);
+  return segment;
+} catch (const interprocess::interprocess_exception& error) {
+  if (error.get_native_error() == ENOENT) return std::nullopt;
+  throw_cannot_open(name, error);
+}
+
+void Segment::hold() {
+  if (!try_lock(descriptor(), holder_byte)) throw Error(shared_path(name_) + " is held by another process");
+}
+
+bool Segment::is_held_by_another() const {
+  auto lock = lock_on(holder_byte);
+  if (fcntl(descriptor(), F_OFD_GETLK, &lock) != 0)
+    throw_system_error("cannot examine " + shared_path(name_));
+  return lock.l_type != F_UNLCK;
+}
+
+void Segment::remove() {
+  if (has_name()) interprocess::shared_memory_object::remove(name_.c_str());
+}
+
+bool Segment::has_name() const {
+  struct stat status {};
+  return fstat(descriptor(), &status) == 0 && status.st_nlink != 0;
+}
+
+void Segment::map(interprocess::mode_t mode) {
+  // Populated now, so that no page fault falls on a trade.
+  region_ = interprocess::mapped_region(object_, mode, 0, 0, nullptr, MAP_POPULATE);
+}
+
+}  // namespace tapeline::ipc

@@ -1,0 +1,61 @@
+// A named piece of shared memory, and who holds it.
+//
+// Holding is an open-file-description lock. It outlasts SIGSTOP, works across PID namespaces and falls
+// with SIGKILL, so nothing here depends on a timeout or a process id.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include <boost/interprocess/mapped_region.hpp>
+#include <boost/interprocess/shared_memory_object.hpp>
+
+namespace tapeline::ipc {
+
+// Who may use an engine: its own user, and optionally one group.
+struct Access {
+  std::optional<gid_t> group;
+
+  void apply_to(const std::string& path) const;
+};
+
+// Where the segment or socket of that name appears in the file system.
+std::string shared_path(const std::string& name);
+
+class Segment {
+ public:
+  enum class Mode { read_only, read_write };
+
+  // Makes a zeroed segment with all of its pages reserved, replacing one left by a process that has died.
+  // Returns nothing while the name's creator lives.
+  static std::optional<Segment> create(const std::string& name, std::size_t bytes, const Access& access);
+
+  // Returns nothing if the segment is absent or still being made.
+  static std::optional<Segment> open(const std::string& name, Mode mode);
+
+  // Marks the segment as in use until this object, or its process, ends.
+  void hold();
+  bool is_held_by_another() const;
+
+  // Takes the name away, unless it now belongs to another segment. Existing mappings stay valid.
+  void remove();
+
+  void* data() const { return region_.get_address(); }
+  std::size_t size() const { return region_.get_size(); }
+
+ private:
+  Segment(std::string name, boost::interprocess::shared_memory_object object);
+
+  int descriptor() const { return object_.get_mapping_handle().handle; }
+  bool has_name() const;
+  void map(boost::interprocess::mode_t mode);
+
+  std::string name_;
+  boost::interprocess::shared_memory_object object_;
+  boost::interprocess::mapped_region region_;
+};
+
+}  // namespace tapeline::ipc

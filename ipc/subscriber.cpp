@@ -1,0 +1,242 @@
+#include <type_traits>
+#include <unordered_map>
+
+#include <tapeline/subscriber.hpp>
+
+#include "ipc/idler.hpp"
+#include "ipc/result_messages.hpp"
+#include "ipc/topic_readers.hpp"
+
+namespace tapeline {
+namespace {
+
+// Remembers what has been delivered of each latest value, so that none is repeated or goes backwards.
+class Freshness {
+ public:
+  bool admit(const Average& average) {
+    return admit(entry(average.view, {}, average.asset), average.version);
+  }
+
+  bool admit(const Candle& candle, std::uint64_t version) {
+    Entry& known = entry(candle.view, candle.interval, candle.asset);
+    if (!candle.closed) return candle.start_ns > known.closed_start_ns && admit(known, version);
+    known.closed_start_ns = std::max(known.closed_start_ns, candle.start_ns);
+    return true;
+  }
+
+ private:
+  struct Entry {
+    std::uint64_t version = 0;
+    std::int64_t closed_start_ns = INT64_MIN;
+  };
+
+  static bool admit(Entry& known, std::uint64_t version) {
+    if (version <= known.version) return false;
+    known.version = version;
+    return true;
+  }
+
+  Entry& entry(std::string_view view, std::string_view interval, std::string_view asset) {
+    key_.assign(view).append(1, '\0').append(interval).append(1, '\0').append(asset);
+    return entries_[key_];
+  }
+
+  std::string key_;
+  std::unordered_map<std::string, Entry> entries_;
+};
+
+}  // namespace
+
+template <class Result>
+class Subscriber<Result>::Impl {
+  static constexpr bool is_alert = std::is_same_v<Result, Alert>;
+  static constexpr bool is_average = std::is_same_v<Result, Average>;
+
+ public:
+  explicit Impl(SubscriberOptions options) : options_(std::move(options)), idler_(options_.idle) {
+    if (is_average && options_.from)
+      throw UsageError("averages have no cursor: they start with current values");
+    std::optional<Cursor> from = options_.from;
+    for (ipc::EngineWait wait(options_.engine, options_.timeout); !attach(from); wait.pause()) {
+      // Whatever an engine that starts later publishes is "from now on".
+      if (!from) from.emplace();
+    }
+  }
+
+  std::optional<Result> poll() {
+    std::optional<Result> result;
+    if (!take(result) && ticks_now() >= next_check_ticks_) {
+      maintain();
+      take(result);
+    }
+    return result;
+  }
+
+  std::optional<Result> wait(std::chrono::nanoseconds timeout) {
+    std::optional<Result> result;
+    for (std::optional<ipc::Idler::Clock::time_point> start; !take(result);) {
+      const auto now = ipc::Idler::Clock::now();
+      if (!start) start = now;
+      if (ticks_now() >= next_check_ticks_) maintain();
+      if (now - *start >= timeout) {
+        take(result);
+        break;
+      }
+      if (!spin_for_news()) idler_.rest();
+    }
+    if (result) idler_.reset();
+    return result;
+  }
+
+  EngineState engine_state() const { return engine_->state(); }
+  Cursor cursor() const { return log_ ? Cursor{engine_->header().epoch, log_->delivered_seqs()} : Cursor{}; }
+  std::uint64_t missed() const { return earlier_missed_ + (log_ ? log_->missed() : 0); }
+  std::uint64_t new_epochs() const { return new_epochs_; }
+
+ private:
+  bool attach(std::optional<Cursor> from) {
+    auto engine = ipc::EngineLink::open(options_.engine);
+    if (!engine) return false;
+
+    std::optional<ipc::LatestReader> latest;
+    std::optional<ipc::LogReader> log;
+    const bool new_epoch = from && from->epoch != 0 && from->epoch != engine->header().epoch;
+    if (new_epoch) from.emplace();
+    if (!is_average) log.emplace(*engine, is_alert ? ipc::Topic::alerts : ipc::Topic::candles, from);
+    if (is_average || (!is_alert && options_.forming)) {
+      latest.emplace(*engine, options_.engine,
+                     is_average ? ipc::Topic::averages : ipc::Topic::forming_candles);
+      if (!latest->synchronize()) return false;
+    }
+
+    earlier_missed_ = missed();
+    new_epochs_ += new_epoch ? 1 : 0;
+    log_ = std::move(log);
+    latest_ = std::move(latest);
+    engine_ = std::move(engine);
+    freshness_ = {};
+    engine_ended_ = false;
+    return true;
+  }
+
+  // Runs now and then, when the rings are empty.
+  [[gnu::noinline]] void maintain() {
+    if (!engine_ended_) engine_ended_ = engine_->has_ended();
+    // The rings are looked at again, since an engine may publish and end between two looks.
+    if (engine_ended_ && !has_news()) {
+      attach(Cursor{engine_->header().epoch, cursor().seq});
+    } else if (latest_) {
+      latest_->synchronize();
+    }
+    next_check_ticks_ = engine_->next_check_ticks();
+  }
+
+  bool has_news() const {
+    return (log_ && log_->has_news()) || (!is_alert && latest_ && latest_->has_news());
+  }
+
+  // No pause instruction: it would add its length to the latency.
+  bool spin_for_news() const {
+    for (int polls = 0; polls < 1024; ++polls) {
+      if (has_news()) return true;
+    }
+    return false;
+  }
+
+  bool take(std::optional<Result>& result) {
+    while ((log_ && log_->read(delivery_)) || (!is_alert && latest_ && latest_->read(delivery_))) {
+      if (unpack(result.emplace(blank))) return true;
+    }
+    result.reset();
+    return false;
+  }
+
+  bool unpack(Alert& alert) {
+    ipc::decode(delivery_.message, alert);
+    alert.shard = delivery_.shard;
+    alert.seq = delivery_.seq;
+    return true;
+  }
+
+  bool unpack(Candle& candle) {
+    const std::uint64_t version = ipc::decode(delivery_.message, candle);
+    candle.shard = delivery_.shard;
+    candle.seq = candle.closed ? delivery_.seq : 0;
+    return !latest_ || freshness_.admit(candle, version);
+  }
+
+  bool unpack(Average& average) {
+    ipc::decode(delivery_.message, average);
+    return freshness_.admit(average);
+  }
+
+  // Converts to a Result without zeroing the unused part of its texts, as emplace() alone would.
+  struct Blank {
+    operator Result() const {
+      Result result;
+      return result;
+    }
+  };
+  static constexpr Blank blank{};
+
+  SubscriberOptions options_;
+  std::optional<ipc::EngineLink> engine_;
+  std::optional<ipc::LogReader> log_;
+  std::optional<ipc::LatestReader> latest_;
+  ipc::Delivery delivery_;
+  Freshness freshness_;
+  ipc::Idler idler_;
+  std::uint64_t next_check_ticks_ = 0;
+  bool engine_ended_ = false;
+  std::uint64_t earlier_missed_ = 0;  // from engines that have ended
+  std::uint64_t new_epochs_ = 0;
+};
+
+template <class Result>
+Subscriber<Result>::Subscriber(SubscriberOptions options)
+    : impl_(std::make_unique<Impl>(std::move(options))) {}
+
+template <class Result>
+Subscriber<Result>::Subscriber(Subscriber&& other) noexcept = default;
+
+template <class Result>
+Subscriber<Result>& Subscriber<Result>::operator=(Subscriber&& other) noexcept = default;
+
+template <class Result>
+Subscriber<Result>::~Subscriber() = default;
+
+template <class Result>
+[[gnu::flatten]] std::optional<Result> Subscriber<Result>::poll() {
+  return impl_->poll();
+}
+
+template <class Result>
+[[gnu::flatten]] std::optional<Result> Subscriber<Result>::wait(std::chrono::nanoseconds timeout) {
+  return impl_->wait(timeout);
+}
+
+template <class Result>
+EngineState Subscriber<Result>::engine_state() const {
+  return impl_->engine_state();
+}
+
+template <class Result>
+Cursor Subscriber<Result>::cursor() const {
+  return impl_->cursor();
+}
+
+template <class Result>
+std::uint64_t Subscriber<Result>::missed() const {
+  return impl_->missed();
+}
+
+template <class Result>
+std::uint64_t Subscriber<Result>::new_epochs() const {
+  return impl_->new_epochs();
+}
+
+template class Subscriber<Alert>;
+template class Subscriber<Candle>;
+template class Subscriber<Average>;
+
+}  // namespace tapeline
