@@ -21,12 +21,15 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(absl REQUIRED)
+find_package(Boost REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(ipc)
+add_subdirectory(engine/views)
+add_subdirectory(engine/runtime)
 add_subdirectory(feeders)
 
 enable_testing()

@@ -1,0 +1,25 @@
+// Settings from a TOML file and from the command line.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "engine/views/settings.hpp"
+#include "ipc/record_checks.hpp"
+
+namespace tapeline::runtime {
+
+struct Config {
+  views::Settings views = views::Settings::defaults();
+  std::int64_t max_future_ns = default_max_future_ns;
+};
+
+// A setting's text by its key in the file, such as {"min_days", "5"}. Intervals are joined by commas.
+using Shortcuts = std::map<std::string, std::string>;
+
+// With no path, it starts from the three default views. A shortcut then applies to every view that has
+// that setting, though an asset's own value still wins. Throws UsageError, with the file's line.
+Config load_config(const std::string& path, const Shortcuts& shortcuts);
+
+}  // namespace tapeline::runtime

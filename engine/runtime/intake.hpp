@@ -1,0 +1,65 @@
+// A shard's end of one producer's ring: it turns messages into rows of a block.
+// Nothing that the producer wrote is trusted.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "engine/views/views.hpp"
+#include "ipc/layout.hpp"
+
+namespace tapeline::runtime {
+
+struct ShardId {
+  std::uint32_t index = 0;
+  std::uint32_t count = 1;
+};
+
+class Intake {
+ public:
+  // A batch is whatever is waiting, up to this many rows.
+  static constexpr std::uint32_t max_batch_rows = 256;
+
+  Intake(ipc::FeedLane& lane, std::uint32_t feed, ShardId shard)
+      : ring_(lane.ring), lane_(&lane), feed_(feed), shard_(shard) {}
+
+  bool has_news() const { return ring_.has_news() && !is_set_aside(); }
+
+  struct Batch {
+    views::Rows rows;
+    std::int64_t latest_time_ns;
+  };
+  Batch read(views::Block& block, views::Views& views);
+
+  // Counts the batch's outcomes, and then gives its slots back.
+  void finish(const views::Block& block, views::Rows rows, views::Admitted admitted);
+
+  std::uint32_t feed() const { return feed_; }
+
+  // These two are for any thread.
+  Counts counts() const { return counts_.load(); }
+  bool is_set_aside() const { return set_aside_.load(std::memory_order_relaxed); }
+
+ private:
+  static constexpr std::uint32_t not_introduced = UINT32_MAX;
+  static constexpr std::uint32_t over_the_limit = UINT32_MAX - 1;
+
+  bool read_other(ipc::InputHeader header, const char* body, views::BlockWriter& writer, views::Views& views,
+                  std::int64_t& latest_time_ns);
+  bool introduce(std::uint32_t index, std::string_view name, views::BlockWriter& writer, views::Views& views);
+  std::uint32_t number_of(std::uint32_t index) const {
+    return index < assets_.size() ? assets_[index] : not_introduced;
+  }
+  void count(Outcome outcome, std::uint64_t records);
+
+  ipc::InputReader ring_;
+  ipc::FeedLane* lane_;
+  std::uint32_t feed_;
+  ShardId shard_;
+  std::vector<std::uint32_t> assets_;  // the shard's number for each of the producer's indexes
+  std::atomic<bool> set_aside_{false};
+  ipc::SharedCounts counts_;  // the producer could overwrite the lane's copy
+};
+
+}  // namespace tapeline::runtime

@@ -1,0 +1,35 @@
+#include "engine/views/admission.hpp"
+
+#include <algorithm>
+
+namespace tapeline::views {
+
+void Admission::add_asset() {
+  ranges_.emplace_back();
+  ids_.emplace_back();
+}
+
+void Admission::renew_feed(std::uint32_t feed) {
+  if (feed >= assets_with_ids_.size()) return;
+  for (const std::uint32_t asset : assets_with_ids_[feed]) {
+    std::erase_if(ids_[asset], [&](const FeedIds& known) { return known.feed == feed; });
+  }
+  assets_with_ids_[feed].clear();
+}
+
+Outcome Admission::admit_bar(const Bar& bar, TimeLimits limits) {
+  if (const Outcome outcome = check(bar, limits); outcome != Outcome::applied) return outcome;
+  Range& range = ranges_[bar.asset.index];
+  const std::int64_t end_ns = bar.time_ns + bar.length_ns;
+  if (end_ns > range.first_trade_ns) return Outcome::bar_overlaps_trades;
+  range.bars_end_ns = std::max(range.bars_end_ns, end_ns);
+  return Outcome::applied;
+}
+
+RecentIds& Admission::add_ids(std::uint32_t asset, std::uint32_t feed) {
+  if (feed >= assets_with_ids_.size()) assets_with_ids_.resize(feed + 1);
+  assets_with_ids_[feed].push_back(asset);
+  return ids_[asset].emplace_back(FeedIds{feed, {}}).ids;
+}
+
+}  // namespace tapeline::views

@@ -1,0 +1,146 @@
+// A run of a shard's input, in columns and in the order accepted.
+//
+// A block holds everything that decides a result: new assets and feeds, the clock's verdicts and the
+// passing of time are entries too. Fresh views given the same blocks give the same results. It has no
+// pointers, so it can serve as it is as an entry of a log.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <type_traits>
+
+#include <tapeline/records.hpp>
+#include <tapeline/text.hpp>
+
+#include "ipc/cache.hpp"
+#include "ipc/record_checks.hpp"
+
+namespace tapeline::views {
+
+enum class Entry : std::uint8_t {
+  trade,      // text: the user id
+  bar,        // price: its close; amount: its volume; text: BarRest
+  dropped,    // a record that was not applied; `outcome` says why
+  new_asset,  // text: its name
+  new_feed,   // text: its name
+  silence,    // time: the asset's newest event time plus the real time since that event arrived
+};
+
+struct BarRest {
+  std::int64_t length_ns;
+  double open;
+  double high;
+  double low;
+};
+
+// The rows [begin, end).
+struct Rows {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+
+  std::uint32_t size() const { return end - begin; }
+};
+
+struct alignas(cache_line_bytes) Block {
+  static constexpr std::uint32_t capacity = 512;
+  static constexpr std::uint32_t text_capacity = 32 * capacity;
+
+  // The padding keeps columns from falling into the same cache sets.
+  template <class Value>
+  using Column = std::array<Value, capacity + cache_line_bytes / sizeof(Value)>;
+
+  Column<std::int64_t> time_ns;
+  Column<double> price;  // packed, like `amount`
+  Column<double> amount;
+  Column<std::uint64_t> trade_id;
+  Column<std::uint64_t> published_ticks;
+  Column<std::uint32_t> asset;
+  Column<std::uint32_t> feed;
+  Column<std::uint32_t> text_start;  // a row's text ends where the next one's starts
+  Column<Entry> entry;
+  Column<Outcome> outcome;
+  Column<bool> has_trade_id;
+  std::array<char, text_capacity> text;
+
+  std::string_view text_of(std::uint32_t row) const {
+    return {&text[text_start[row]], text_start[row + 1] - text_start[row]};
+  }
+
+  // A trade without an amount has volume 0.
+  double volume_at(std::uint32_t row) const { return is_absent(amount[row]) ? 0 : amount[row]; }
+
+  Bar bar_at(std::uint32_t row) const {
+    BarRest rest{};
+    std::memcpy(&rest, text_of(row).data(), sizeof rest);
+    return {time_ns[row], rest.length_ns, {asset[row]}, rest.open,
+            rest.high,    rest.low,       price[row],   amount[row]};
+  }
+
+  void drop(std::uint32_t row, Outcome why) {
+    entry[row] = Entry::dropped;
+    outcome[row] = why;
+  }
+};
+static_assert(std::is_trivially_copyable_v<Block> && std::is_standard_layout_v<Block>);
+
+// Fills a block from its first row.
+class BlockWriter {
+ public:
+  explicit BlockWriter(Block& block) : block_(&block) { block.text_start[0] = 0; }
+
+  // For any one record, and the new asset that it may bring.
+  bool has_room() const {
+    return rows_ + 2 <= Block::capacity &&
+           text_size_ + max_asset_bytes + max_user_id_bytes <= Block::text_capacity;
+  }
+  Rows rows() const { return {0, rows_}; }
+
+  void add_trade(std::uint32_t feed, std::uint32_t asset, const PackedTrade& trade) {
+    block_->time_ns[rows_] = trade.time_ns;
+    block_->price[rows_] = trade.price;
+    block_->amount[rows_] = trade.amount;
+    block_->trade_id[rows_] = trade.trade_id;
+    block_->has_trade_id[rows_] = trade.has_trade_id;
+    block_->published_ticks[rows_] = trade.published_ticks;
+    add(Entry::trade, feed, asset, trade.user_id);
+  }
+
+  void add_bar(std::uint32_t feed, std::uint32_t asset, const Bar& bar) {
+    block_->time_ns[rows_] = bar.time_ns;
+    block_->price[rows_] = bar.close;
+    block_->amount[rows_] = bar.volume;
+    const BarRest rest{bar.length_ns, bar.open, bar.high, bar.low};
+    add(Entry::bar, feed, asset, {reinterpret_cast<const char*>(&rest), sizeof rest});
+  }
+
+  void add_dropped(std::uint32_t feed, Outcome why) {
+    block_->outcome[rows_] = why;
+    add(Entry::dropped, feed, 0, {});
+  }
+
+  void add_new_asset(std::uint32_t asset, std::string_view name) { add(Entry::new_asset, 0, asset, name); }
+  void add_new_feed(std::uint32_t feed, std::string_view name) { add(Entry::new_feed, feed, 0, name); }
+
+  void add_silence(std::uint32_t asset, std::int64_t time_ns) {
+    block_->time_ns[rows_] = time_ns;
+    add(Entry::silence, 0, asset, {});
+  }
+
+ private:
+  void add(Entry entry, std::uint32_t feed, std::uint32_t asset, std::string_view text) {
+    block_->entry[rows_] = entry;
+    block_->feed[rows_] = feed;
+    block_->asset[rows_] = asset;
+    detail::copy_short(&block_->text[text_size_], text.data(), text.size());
+    text_size_ += static_cast<std::uint32_t>(text.size());
+    block_->text_start[++rows_] = text_size_;
+  }
+
+  Block* block_;
+  std::uint32_t rows_ = 0;
+  std::uint32_t text_size_ = 0;
+};
+
+}  // namespace tapeline::views

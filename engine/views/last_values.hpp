@@ -1,0 +1,85 @@
+// An asset's last N values by time, and their mean.
+//
+// The values sit in a ring. Those before the write position are of this lap and have prefix sums; those
+// from it on are of the last lap and have suffix sums. The total is one of each, so nothing is ever
+// subtracted and a value that has left leaves no residue. Sums are brought up to date only when the mean
+// is asked for, always in the same order, so the answer does not depend on when that is.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/views/weighted_sum.hpp"
+#include "ipc/cache.hpp"
+
+namespace tapeline::views {
+
+class alignas(cache_line_bytes) LastValues {
+ public:
+  struct Point {
+    std::int64_t time_ns;
+    double value;
+    double weight;
+
+    bool differs_from(const Point& other) const {
+      // Without a branch: which way it goes cannot be predicted.
+      return (static_cast<int>(value != other.value) | static_cast<int>(weight != other.weight)) != 0;
+    }
+  };
+
+  explicit LastValues(std::uint32_t capacity) : capacity_(capacity) {}
+
+  void add(const Point& point) {
+    if (point.time_ns >= newest_ns_) [[likely]] {
+      newest_ns_ = point.time_ns;
+      push(point);
+    } else {
+      add_late(point);
+    }
+  }
+
+  // Replaces the value at the same time, if there is one.
+  void add_or_replace(const Point& point);
+
+  std::optional<double> mean();
+  std::int64_t newest_ns() const { return newest_ns_; }
+  std::uint32_t count() const { return added_ < capacity_ ? static_cast<std::uint32_t>(added_) : capacity_; }
+  std::uint64_t version() const { return version_; }
+
+ private:
+  bool is_full() const { return added_ >= capacity_; }
+
+  void push(const Point& point) {
+    if (is_full()) [[likely]] {
+      version_ += point.differs_from(points_[next_]) ? 1 : 0;
+      points_[next_] = point;
+    } else {
+      ++version_;
+      grow(point);
+    }
+    ++added_;
+    next_ = next_ + 1 == capacity_ ? 0 : next_ + 1;
+  }
+
+  void grow(Point point);
+  void add_late(Point point);
+  // Ranks count from the oldest value.
+  std::uint32_t slot_of(std::uint32_t rank) const;
+  std::uint32_t count_up_to(std::int64_t time_ns) const;
+  void overwrite(std::uint32_t slot, const Point& point);
+
+  std::int64_t newest_ns_ = INT64_MIN;
+  std::uint64_t version_ = 0;
+  std::uint64_t added_ = 0;
+  std::uint32_t capacity_;
+  std::uint32_t next_ = 0;
+  std::vector<Point> points_;
+
+  std::vector<WeightedSum> sums_;
+  std::uint64_t summed_lap_ = 0;
+  std::uint32_t prefix_end_ = 0;  // sums_ is good below this, and from suffix_begin_ on
+  std::uint32_t suffix_begin_ = 0;
+};
+
+}  // namespace tapeline::views

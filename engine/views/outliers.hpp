@@ -1,0 +1,44 @@
+// The outlier views: each trade against its asset's rolling quantile.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "engine/views/block.hpp"
+#include "engine/views/catalog.hpp"
+#include "engine/views/quantile_window.hpp"
+#include "engine/views/sink.hpp"
+
+namespace tapeline::views {
+
+class Outliers {
+ public:
+  Outliers(std::span<const OutlierSettings> settings, const Catalog& catalog);
+
+  void add_asset(std::string_view name);
+  void apply(const Block& block, Rows rows, Sink& sink);
+
+ private:
+  struct View {
+    Name name;
+    WindowRule rule;
+    std::map<std::string, WindowRule, std::less<>> rule_by_asset;
+  };
+
+  template <class Visit>
+  void for_each_value(const Block& block, Rows rows, Visit visit);
+  void raise_alert(const Block& block, std::uint32_t row, const QuantileWindow& window, Sink& sink);
+
+  const Catalog* catalog_;
+  std::vector<View> views_;
+  bool uses_notional_ = false;
+  PagePool pages_;
+  std::vector<QuantileWindow> windows_;             // by asset, then view
+  std::array<Block::Column<Bucket>, 2> buckets_{};  // by field
+  Alert alert_;
+};
+
+}  // namespace tapeline::views

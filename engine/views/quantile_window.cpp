@@ -1,0 +1,88 @@
+#include "engine/views/quantile_window.hpp"
+
+#include <algorithm>
+
+namespace tapeline::views {
+
+WindowRule::WindowRule(const OutlierRule& given)
+    : tail(given.quantile.denominator - given.quantile.numerator),
+      whole(given.quantile.denominator),
+      settings(given),
+      days(Calendar(given.tz), Interval::parse("1d")) {}
+
+// Otherwise a fixed lot size would alert on every trade.
+bool QuantileWindow::cursor_is_crowded() const {
+  const std::uint64_t sharing = at_or_above_ - above_;
+  return sharing > 10 &&
+         (2 * sharing > samples_ || Wide{sharing} * rule_->whole > Wide{samples_} * 10 * rule_->tail);
+}
+
+void QuantileWindow::move_cursor(Bucket uncounted) {
+  const auto count_at_cursor = [&] { return histogram_.count(cursor_) + (cursor_ == uncounted ? 1 : 0); };
+  while (cursor_is_low()) {
+    const Bucket next = histogram_.next_above(cursor_);
+    cursor_ = uncounted > cursor_ ? std::min(next, uncounted) : next;
+    at_or_above_ = above_;
+    above_ -= count_at_cursor();
+  }
+  while (cursor_is_high()) {
+    const Bucket next = histogram_.next_below(cursor_);
+    cursor_ = uncounted < cursor_ && (next == no_bucket || uncounted > next) ? uncounted : next;
+    above_ = at_or_above_;
+    at_or_above_ += count_at_cursor();
+  }
+}
+
+QuantileWindow::Day* QuantileWindow::day_for(std::int64_t time_ns) {
+  if (days_.empty() || time_ns >= today_.end_ns) {
+    start_day(time_ns);
+    return &days_.back();
+  }
+  if (time_ns < start_ns_) return nullptr;
+  const std::int64_t start_ns = rule_->days.bucket_of(time_ns).start_ns;
+  const auto day = std::ranges::lower_bound(days_, start_ns, {}, &Day::start_ns);
+  return &*(day->start_ns == start_ns ? day : days_.insert(day, {start_ns, {}}));
+}
+
+void QuantileWindow::start_day(std::int64_t time_ns) {
+  if (!days_.empty()) {
+    DayCounts& ending = days_.back().counts;
+    histogram_.settle([&](Bucket bucket, std::uint64_t count) { ending.add(bucket, count); });
+  }
+  const Calendar& calendar = rule_->days.calendar();
+  today_ = rule_->days.bucket_of(time_ns);
+  start_ns_ = calendar.start_of_day_ns(calendar.day_of(time_ns) - (rule_->settings.days - 1));
+
+  DayCounts reused;
+  const auto kept = std::ranges::lower_bound(days_, start_ns_, {}, &Day::start_ns);
+  if (kept != days_.begin()) {
+    std::for_each(days_.begin(), kept, [&](const Day& day) { expire(day); });
+    reused = std::move(days_.front().counts);
+    reused.clear();
+    days_.erase(days_.begin(), kept);
+    histogram_.release_empty_pages();
+    if (samples_ == 0) {
+      cursor_ = 0;
+    } else {
+      move_cursor(no_bucket);
+    }
+  }
+  days_.push_back({today_.start_ns, std::move(reused)});
+}
+
+void QuantileWindow::expire(const Day& day) {
+  day.counts.for_each([&](Bucket bucket, std::uint64_t count) {
+    histogram_.add_settled(bucket, -static_cast<std::int64_t>(count));
+    samples_ -= count;
+    if (bucket >= cursor_) at_or_above_ -= count;
+    if (bucket > cursor_) above_ -= count;
+  });
+}
+
+void QuantileWindow::settle(Day& day, Bucket bucket, std::uint64_t count) {
+  histogram_.add_settled(bucket, static_cast<std::int64_t>(count));
+  day.counts.add(bucket, count);
+  day.counts.tidy();
+}
+
+}  // namespace tapeline::views

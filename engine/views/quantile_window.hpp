@@ -1,0 +1,111 @@
+// One asset's values over its last calendar days, with a cursor on the bucket of their quantile.
+//
+// The quantile is the r-th largest of n values, where r = n - floor(quantile x n). The cursor is right
+// when  above < r <= at_or_above,  and those two counts are kept beside it. So a trade is judged without
+// reading the histogram, unless the cursor has to move.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/views/calendar.hpp"
+#include "engine/views/day_counts.hpp"
+#include "engine/views/histogram.hpp"
+#include "engine/views/settings.hpp"
+
+namespace tapeline::views {
+
+// An OutlierRule made ready for use. Assets share one.
+struct WindowRule {
+  explicit WindowRule(const OutlierRule& given);
+
+  // 1 - quantile is tail / whole.
+  std::uint64_t tail;
+  std::uint64_t whole;
+  OutlierRule settings;
+  BucketFinder days;
+};
+
+class alignas(cache_line_bytes) QuantileWindow {
+ public:
+  QuantileWindow(WindowRule& rule, PagePool& pool)
+      : rule_(&rule), field_(rule.settings.field), histogram_(pool) {}
+
+  OutlierRule::Field field() const { return field_; }
+  void prefetch(Bucket bucket) const { histogram_.prefetch_fresh(bucket); }
+
+  // Adds a value and judges it. For an outlier it calls alert() before it writes to the histogram:
+  // on x86 an alert cannot become visible ahead of an earlier store that missed the cache.
+  template <class Alert>
+  void add(std::int64_t time_ns, Bucket bucket, Alert alert) {
+    Day* late_day = nullptr;
+    if (!today_.holds(time_ns)) [[unlikely]] {
+      late_day = day_for(time_ns);
+      if (late_day == nullptr) {
+        if (is_outlier(bucket)) alert();
+        return;
+      }
+    }
+    ++samples_;
+    if (bucket >= cursor_) [[unlikely]] {
+      ++at_or_above_;
+      above_ += bucket > cursor_ ? 1 : 0;
+      if (cursor_is_low()) move_cursor(bucket);
+    } else if (cursor_is_high()) [[unlikely]] {
+      move_cursor(bucket);
+    }
+    if (is_outlier(bucket)) [[unlikely]]
+      alert();
+
+    if (late_day != nullptr) [[unlikely]] {
+      settle(*late_day, bucket, 1);
+    } else if (!histogram_.add_fresh(bucket)) [[unlikely]] {
+      settle(days_.back(), bucket, Histogram::fresh_range);
+    }
+  }
+
+  double threshold() const { return lower_bound_of(cursor_); }
+  std::uint64_t samples() const { return samples_; }
+  std::uint32_t days() const { return static_cast<std::uint32_t>(days_.size()); }
+
+ private:
+  __extension__ using Wide = unsigned __int128;
+
+  struct Day {
+    std::int64_t start_ns;
+    DayCounts counts;  // today's lack what is still fresh in the histogram
+  };
+
+  bool cursor_is_high() const { return Wide{at_or_above_} * rule_->whole < Wide{samples_} * rule_->tail; }
+  bool cursor_is_low() const { return Wide{above_} * rule_->whole >= Wide{samples_} * rule_->tail; }
+
+  bool is_outlier(Bucket bucket) const {
+    return bucket >= cursor_ && samples_ >= rule_->settings.min_trades &&
+           days() >= rule_->settings.min_days && (bucket > cursor_ || !cursor_is_crowded());
+  }
+  bool cursor_is_crowded() const;
+
+  // `uncounted` is the bucket of a value that is in the totals but not yet in the histogram.
+  void move_cursor(Bucket uncounted);
+
+  // Moves the window on if the time is past today. Null if it is before the window.
+  Day* day_for(std::int64_t time_ns);
+  void start_day(std::int64_t time_ns);
+  void expire(const Day& day);
+  void settle(Day& day, Bucket bucket, std::uint64_t count);
+
+  // A usual trade reads only as far as the histogram's page table.
+  Span today_;
+  std::uint64_t samples_ = 0;
+  std::uint64_t at_or_above_ = 0;
+  WindowRule* rule_;
+  Bucket cursor_ = 0;
+  OutlierRule::Field field_;
+  Histogram histogram_;
+
+  std::uint64_t above_ = 0;
+  std::int64_t start_ns_ = 0;  // of the window
+  std::vector<Day> days_;      // those with a trade, oldest first
+};
+
+}  // namespace tapeline::views

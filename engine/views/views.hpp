@@ -1,0 +1,58 @@
+// All views of one shard, as a state machine: blocks in, results out. It has no clock, thread or file, so
+// live traffic and files get the same answers from it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "engine/views/admission.hpp"
+#include "engine/views/averages.hpp"
+#include "engine/views/block.hpp"
+#include "engine/views/candles.hpp"
+#include "engine/views/catalog.hpp"
+#include "engine/views/outliers.hpp"
+#include "engine/views/settings.hpp"
+#include "engine/views/sink.hpp"
+
+namespace tapeline::views {
+
+struct Admitted {
+  std::uint32_t applied = 0;
+  std::uint32_t dropped = 0;
+};
+
+class Views {
+ public:
+  explicit Views(const Settings& settings);
+  Views(const Views&) = delete;
+  Views& operator=(const Views&) = delete;
+
+  // The number by which blocks know the asset. A new one is noted in the block. Nothing if there are too
+  // many.
+  std::optional<std::uint32_t> number_asset(std::string_view name, BlockWriter& writer);
+
+  // Every row goes through these two in turn. The first marks the records that are not to be applied.
+  Admitted admit(Block& block, Rows rows, TimeLimits limits);
+  void apply(const Block& block, Rows rows, Sink& sink) {
+    outliers_.apply(block, rows, sink);  // first, because alerts cannot wait
+    candles_.apply(block, rows, sink);
+    averages_.apply(block, rows, sink);
+  }
+
+  const Catalog& catalog() const { return catalog_; }
+  const Candles& candles() const { return candles_; }
+  Averages& averages() { return averages_; }
+
+ private:
+  std::uint32_t add_asset(std::string_view name);
+  void note_name(const Block& block, std::uint32_t row);
+
+  Catalog catalog_;
+  Admission admission_;
+  Outliers outliers_;
+  Candles candles_;
+  Averages averages_;
+};
+
+}  // namespace tapeline::views
