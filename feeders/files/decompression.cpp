@@ -1,0 +1,149 @@
+#include "feeders/files/decompression.hpp"
+
+#include <archive.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <new>
+
+#include <archive_entry.h>
+#include <fmt/core.h>
+
+#include <tapeline/error.hpp>
+
+namespace tapeline::feeders {
+namespace {
+
+using StoredBytes = std::array<char, 32 * 1024>;
+
+[[noreturn]] void throw_damaged(const InputFile& file, const char* cause) {
+  throw Error(fmt::format("{}: the compressed data is truncated or corrupt ({})", file.name(),
+                          cause != nullptr ? cause : "unexpected end"));
+}
+
+// libarchive does not verify gzip's checksum, so a flipped bit would pass as a wrong price. zlib does.
+class GzipStream final : public ByteStream {
+ public:
+  explicit GzipStream(InputFile& file) : file_(file) {
+    constexpr int expect_gzip_header = 16;
+    if (inflateInit2(&stream_, MAX_WBITS + expect_gzip_header) != Z_OK) throw std::bad_alloc();
+  }
+  ~GzipStream() override { inflateEnd(&stream_); }
+
+  std::size_t read(std::span<char> buffer) override {
+    stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
+    stream_.avail_out = static_cast<uInt>(buffer.size());
+    while (true) {
+      const int status = inflate(&stream_, Z_NO_FLUSH);
+      if (status == Z_STREAM_END) {
+        inflateReset(&stream_);  // another member may follow
+      } else if (status != Z_OK && status != Z_BUF_ERROR) {
+        throw_damaged(file_, stream_.msg);
+      }
+      if (stream_.avail_out < buffer.size()) return buffer.size() - stream_.avail_out;
+      if (stream_.avail_in == 0 && !refill()) break;
+    }
+    const bool inside_member = stream_.total_in != 0;
+    if (inside_member) throw_damaged(file_, nullptr);
+    return 0;
+  }
+
+ private:
+  bool refill() {
+    stream_.next_in = reinterpret_cast<Bytef*>(stored_.data());
+    stream_.avail_in = static_cast<uInt>(file_.read(stored_));
+    return stream_.avail_in != 0;
+  }
+
+  InputFile& file_;
+  z_stream stream_{};
+  StoredBytes stored_{};
+};
+
+class ArchiveStream final : public ByteStream {
+ public:
+  explicit ArchiveStream(InputFile& file) : file_(file) {
+    if (!archive_) throw std::bad_alloc();
+    archive_read_support_filter_xz(archive_.get());
+    archive_read_support_filter_zstd(archive_.get());
+    archive_read_support_format_zip_streamable(archive_.get());
+    archive_read_support_format_empty(archive_.get());
+    archive_read_support_format_raw(archive_.get());
+    if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) fail();
+    ended_ = !find_next_file();
+  }
+
+  std::size_t read(std::span<char> buffer) override {
+    if (ended_) return 0;
+    const la_ssize_t size = archive_read_data(archive_.get(), buffer.data(), buffer.size());
+    if (size < 0) fail();
+    ended_ = size == 0;
+    if (ended_ && find_next_file()) refuse("holds more than one file; unpack it and name the files");
+    return size;
+  }
+
+ private:
+  // An exception must not unwind through C, so it waits in `read_error_`.
+  static la_ssize_t supply(archive* /*archive*/, void* context, const void** bytes) {
+    auto& self = *static_cast<ArchiveStream*>(context);
+    try {
+      *bytes = self.stored_.data();
+      return static_cast<la_ssize_t>(self.file_.read(self.stored_));
+    } catch (...) {
+      self.read_error_ = std::current_exception();
+      return ARCHIVE_FATAL;
+    }
+  }
+
+  bool find_next_file() {
+    while (true) {
+      archive_entry* entry = nullptr;
+      const int status = archive_read_next_header(archive_.get(), &entry);
+      if (status == ARCHIVE_EOF) return false;
+      if (status < ARCHIVE_WARN) fail();
+      const char* path = archive_entry_pathname(entry);  // null where the locale cannot spell it
+      const std::string_view name = path != nullptr ? path : "";
+      if (name.ends_with(".xml") || name.ends_with(".rels") || name == "mimetype") {
+        refuse("is a spreadsheet; save it as CSV");
+      }
+      const bool added_by_macos = name.starts_with("__MACOSX/") || name.ends_with(".DS_Store");
+      if (archive_entry_filetype(entry) == AE_IFREG && !added_by_macos) return true;
+    }
+  }
+
+  [[noreturn]] void refuse(std::string_view cause) const {
+    throw Error(fmt::format("{}: {}", file_.name(), cause));
+  }
+
+  [[noreturn]] void fail() const {
+    if (read_error_) std::rethrow_exception(read_error_);
+    throw_damaged(file_, archive_error_string(archive_.get()));
+  }
+
+  InputFile& file_;
+  StoredBytes stored_{};
+  std::exception_ptr read_error_;
+  bool ended_ = false;
+  std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
+};
+
+constexpr std::string_view gzip_magic = "\x1F\x8B";
+constexpr std::array<std::string_view, 4> archive_magics{
+    "PK\x03\x04",        // zip
+    "\x28\xB5\x2F\xFD",  // zstd
+    "\x50\x2A\x4D\x18",  // zstd from pzstd
+    "\xFD\x37zXZ",       // xz
+};
+
+}  // namespace
+
+std::unique_ptr<ByteStream> open_compressed(InputFile& file) {
+  const auto matches = [&](std::string_view magic) { return file.starts_with(magic); };
+  if (matches(gzip_magic)) return std::make_unique<GzipStream>(file);
+  if (std::ranges::any_of(archive_magics, matches)) return std::make_unique<ArchiveStream>(file);
+  return nullptr;
+}
+
+}  // namespace tapeline::feeders

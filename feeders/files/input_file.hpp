@@ -1,0 +1,70 @@
+// A file, a pipe or standard input, as it is stored.
+#pragma once
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "feeders/files/byte_stream.hpp"
+
+namespace tapeline::feeders {
+
+inline constexpr std::string_view standard_input_path = "-";
+
+// What messages call an input.
+std::string display_name(const std::string& path);
+
+// Throws an Error that ends with the cause in errno.
+[[noreturn]] void throw_system_error(std::string_view name, std::string_view action);
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) ::close(number_);
+  }
+
+  int get() const { return number_; }
+
+ private:
+  int number_;
+};
+
+class InputFile final : public ByteStream {
+ public:
+  explicit InputFile(const std::string& path);
+
+  std::size_t read(std::span<char> buffer) override;
+
+  // Leaves the first bytes to be read again. Waits only while they could still turn out to be `prefix`.
+  bool starts_with(std::string_view prefix);
+
+  // Makes a read that waits on a pipe, now or later, throw. Any thread may call it.
+  void interrupt();
+
+  const std::string& name() const { return name_; }
+  int descriptor() const { return descriptor_.get(); }
+  // It can be read only once, and the rest of it may not exist yet.
+  bool is_pipe() const { return interruption_.has_value(); }
+  std::uint64_t size_bytes() const { return size_bytes_; }
+  std::uint64_t bytes_read() const { return bytes_read_; }
+
+ private:
+  std::size_t read_descriptor(std::span<char> buffer);
+  void wait_until_readable();
+
+  std::string name_;
+  Descriptor descriptor_;
+  std::optional<Descriptor> interruption_;
+  std::string peeked_;
+  bool ended_ = false;  // a terminal reports its end only once
+  std::uint64_t size_bytes_ = 0;
+  std::uint64_t bytes_read_ = 0;
+};
+
+}  // namespace tapeline::feeders

@@ -1,0 +1,199 @@
+#include <algorithm>
+#include <list>
+
+#include <fmt/core.h>
+
+#include <tapeline/error.hpp>
+
+#include "feeders/files/causes.hpp"
+#include "feeders/files/rows.hpp"
+#include "feeders/files/survey.hpp"
+#include "feeders/files/text.hpp"
+
+namespace tapeline::feeders {
+namespace {
+
+constexpr std::size_t usual_rows = 200;  // of a file; a pipe's first row may be all there is
+constexpr std::size_t most_file_bytes = 64 << 20;
+constexpr std::size_t most_pipe_bytes = 8 << 20;  // which wait in memory
+constexpr std::size_t patience_messages = 100;
+
+// Gathers evidence from the first rows.
+class Sample final : public RowSink {
+ public:
+  explicit Sample(Layout& layout)
+      : layout_(layout), options_(layout.settings->options), times_(layout.times) {}
+
+  void take(const Chunk& chunk) {
+    chunk_ = &chunk;
+    read_rows(chunk, layout_, *this);
+  }
+
+  void add(std::string_view row, const Cells& cells) override {
+    if (rows_ >= usual_rows && doubt().empty()) return;
+    if (layout_.is_json()) note_fields(cells);
+    ++rows_;
+    weigh_time(row, cells);
+    for (const Field field : number_fields) weigh_number(row, field, cells[field]);
+  }
+
+  void reject(std::string_view row, std::string cause) override {
+    if (misses_++ == 0) first_miss_ = fmt::format("{} ({})", excerpt(row), cause);
+  }
+
+  void pass_over(std::string_view row) override {
+    if (misses_++ == 0) first_miss_ = excerpt(row);
+  }
+
+  std::size_t rows() const { return rows_; }
+  std::size_t misses() const { return misses_; }
+
+  // What is still ambiguous. Empty if nothing is.
+  std::string_view doubt() const {
+    if (day_first_.empty() && month_first_.empty() && !ambiguous_date_.empty()) return ambiguous_date_;
+    return points_ + commas_ == 0 ? std::string_view(ambiguous_number_) : "";
+  }
+
+  std::string explain_no_record() const {
+    return fmt::format(
+        "{}: none of {} lines is a trade or a bar; the first is {}. JSON Lines has one object on each line, "
+        "and "
+        "--columns gives the paths in it, such as time=data.T,asset=data.s,price=data.p,amount=data.q",
+        layout_.name, misses_, first_miss_);
+  }
+
+  void conclude(Reporter& reporter) {
+    if (!doubt().empty()) throw Error(std::string(doubt()));
+    if (!day_first_.empty() && !month_first_.empty()) {
+      throw Error(fmt::format("{}: the day is first in {} and the month in {}; give --time-format",
+                              layout_.name, day_first_, month_first_));
+    }
+    if (!day_first_.empty()) layout_.times.date_order = DateOrder::day_first;
+    if (!month_first_.empty()) layout_.times.date_order = DateOrder::month_first;
+    // The minority become bad rows.
+    if (points_ + commas_ != 0)
+      layout_.decimal_mark = commas_ > points_ ? DecimalMark::comma : DecimalMark::point;
+
+    if (!small_time_.empty() && !options_.published) {
+      reporter.note(layout_,
+                    fmt::format("{} is read as seconds since 1970; if it counts a spreadsheet's days, "
+                                "save the column as dates",
+                                small_time_));
+    }
+    if (layout_.holds_bars && layout_.supplies[Field::amount] && rows_ > 1 && !has_volume_) {
+      reporter.note(layout_, "the first bars have no volume; --columns volume=NAME takes another column");
+    }
+  }
+
+ private:
+  void note_fields(const Cells& cells) {
+    for (const Field field : all_fields) layout_.supplies[field] |= is_present(cells[field]);
+    if (rows_ == 0) layout_.holds_bars = makes_bars(layout_.supplies, layout_.settings->columns);
+  }
+
+  void weigh_time(std::string_view row, const Cells& cells) {
+    const ParsedTime parsed = parse_time(times_, cells);
+    const std::string_view date = cells[Field::date].empty() ? cells[Field::time] : cells[Field::date];
+    const bool may_count_days = parsed.time_ns > 20'000 * second_ns && parsed.time_ns < 60'000 * second_ns;
+    if (rows_ == 1 && may_count_days && parse_epoch(date)) small_time_ = excerpt(date);
+    if (parsed.fault != TimeFault::unsettled_order) return;
+
+    if (const auto order = proven_order(date)) {
+      (*order == DateOrder::day_first ? day_first_ : month_first_) = excerpt(date);
+    } else if (ambiguous_date_.empty()) {
+      ambiguous_date_ = at(row, explain_time(parsed.fault, cells[Field::date], cells[Field::time], layout_));
+    }
+  }
+
+  void weigh_number(std::string_view row, Field field, std::string_view cell) {
+    if (cell.empty()) return;
+    if (field == Field::amount && parse_number(cell, layout_.decimal_mark) != 0.0) has_volume_ = true;
+    if (!options_.decimal.empty()) return;
+    if (const auto mark = proven_mark(cell)) {
+      ++(*mark == DecimalMark::point ? points_ : commas_);
+    } else if (ambiguous_number_.empty() && is_ambiguous_number(cell, layout_.decimal_mark)) {
+      ambiguous_number_ = at(row, explain_number(field, cell, layout_));
+    }
+  }
+
+  std::string at(std::string_view row, std::string_view cause) const {
+    return fmt::format("{}:{}: {}", layout_.name, chunk_->line_of(row), cause);
+  }
+
+  Layout& layout_;
+  const FileOptions& options_;
+  TimeParser times_;
+  const Chunk* chunk_ = nullptr;
+
+  std::size_t rows_ = 0;
+  std::size_t misses_ = 0;
+  std::size_t points_ = 0;
+  std::size_t commas_ = 0;
+  bool has_volume_ = false;
+
+  // Examples, for messages. Empty until one is seen.
+  std::string first_miss_;
+  std::string day_first_;
+  std::string month_first_;
+  std::string small_time_;
+  std::string ambiguous_date_;
+  std::string ambiguous_number_;
+};
+
+DecimalMark initial_mark(const Layout& layout) {
+  const std::string& flag = layout.settings->options.decimal;
+  if (!flag.empty()) return flag == "comma" ? DecimalMark::comma : DecimalMark::point;
+  // Spreadsheets write semicolons where the comma is the decimal mark.
+  return layout.separator == ';' ? DecimalMark::unsettled : DecimalMark::likely_point;
+}
+
+// A misspelt path would otherwise look like a field that is merely absent.
+void check_json_fields(const Layout& layout, bool is_pipe, Reporter& reporter) {
+  const ColumnChoice& columns = layout.settings->columns;
+  for (const Field field : all_fields) {
+    if (!columns.is_named(field) || layout.supplies[field]) continue;
+    const std::string cause = fmt::format("the first records have nothing at {}, which --columns names",
+                                          excerpt(columns.names[field]));
+    const bool may_come_later = field == Field::user_id || field == Field::trade_id ||
+                                (is_pipe && (field == Field::price || field == Field::amount));
+    if (!may_come_later) throw Error(fmt::format("{}: {}", layout.name, cause));
+    reporter.note(layout, cause);
+  }
+  if (!layout.supplies[Field::time] && !layout.supplies[Field::date]) {
+    throw Error(
+        fmt::format("{}: the first records have no time; name it with --columns time=PATH", layout.name));
+  }
+}
+
+}  // namespace
+
+void survey_cells(ChunkReader& reader, Layout& layout, Reporter& reporter) {
+  const bool is_pipe = reader.file().is_pipe();
+  layout.decimal_mark = initial_mark(layout);
+  Sample sample(layout);
+  std::list<Chunk> held;
+  bool said_why = false;
+  Chunk chunk;
+  for (std::size_t bytes = 0; bytes < (is_pipe ? most_pipe_bytes : most_file_bytes) && reader.read(chunk);) {
+    bytes += chunk.text().size() + text_padding_bytes;
+    sample.take(chunk);
+    if (is_pipe) held.emplace_back(chunk.text()).origin = chunk.origin;
+    if (sample.rows() >= (is_pipe ? 1 : usual_rows) && sample.doubt().empty()) break;
+
+    if (!layout.is_json() && sample.rows() == 0 && sample.misses() >= patience_messages) break;
+    if (!is_pipe || said_why) continue;
+    said_why = !sample.doubt().empty() || sample.misses() >= patience_messages;
+    if (!said_why) continue;
+    const std::string why = sample.rows() == 0 ? sample.explain_no_record() : std::string(sample.doubt());
+    reporter.note(why + " (reading on, in case a later line settles it)");
+  }
+  reader.put_back(std::move(held));
+
+  if (layout.is_json()) {
+    if (sample.rows() == 0) throw Error(sample.explain_no_record());
+    check_json_fields(layout, is_pipe, reporter);
+  }
+  sample.conclude(reporter);
+}
+
+}  // namespace tapeline::feeders

@@ -1,0 +1,186 @@
+#include "feeders/files/time_parser.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "feeders/files/digits.hpp"
+#include "feeders/files/text.hpp"
+#include "ipc/time_units.hpp"
+
+namespace tapeline::feeders {
+namespace {
+
+constexpr absl::CivilSecond civil_epoch(1970, 1, 1);
+constexpr std::int64_t day_seconds = day_ns / second_ns;
+constexpr std::int64_t lowest = std::numeric_limits<std::int64_t>::min();
+constexpr std::int64_t highest = std::numeric_limits<std::int64_t>::max();
+constexpr std::size_t usual_date_bytes = 10;
+
+ParsedTime saturated(WideNanoseconds time_ns) {
+  return {static_cast<std::int64_t>(std::clamp<WideNanoseconds>(time_ns, lowest, highest))};
+}
+
+ParsedTime failure(TimeFault fault) { return {.fault = fault}; }
+
+// 9 to 19 digits. Zero for anything else, and for what does not fit.
+std::int64_t quick_epoch_ns(std::string_view text) {
+  if (text.size() < 9 || text.size() > 19) return 0;
+  const std::size_t leading = text.size() > 16 ? text.size() - 16 : text.size() - 8;
+  const std::uint64_t head = first_digits(to_digits(load_word(text.data())), leading);
+  if (find_non_digits(head) != 0) return 0;
+  std::uint64_t value = value_of_digits(head);
+  for (std::size_t offset = leading; offset < text.size(); offset += 8) {
+    const std::uint64_t digits = to_digits(load_word(text.data() + offset));
+    if (find_non_digits(digits) != 0) return 0;
+    value = value * powers_of_ten[8] + value_of_digits(digits);
+  }
+  std::int64_t time_ns = 0;
+  return __builtin_mul_overflow(value, epoch_unit_ns(value), &time_ns) ? 0 : time_ns;
+}
+
+// Txx:xx:xx, with up to nine decimals and perhaps a Z. It is parse_clock() for the usual spelling.
+std::optional<Clock> quick_clock(std::string_view text) {
+  Clock clock;
+  if (consume_suffix(text, "Z")) clock.utc_offset_ns = 0;
+  if (text.size() < 9 || text.size() > 19 || (text[0] != 'T' && text[0] != ' ')) return std::nullopt;
+
+  const std::uint64_t digits = load_word(text.data() + 1) ^ load_word("00:00:00");
+  constexpr std::uint64_t colons = 0x0000'FF00'00FF'0000;
+  if ((find_non_digits(digits) | (digits & colons)) != 0) return std::nullopt;
+  const std::uint64_t pairs = digits * 10 + (digits >> 8);
+  const auto pair_at = [&](int offset) { return static_cast<std::int64_t>(pairs >> 8 * offset & 0xFF); };
+  if (pair_at(0) > 23 || pair_at(3) > 59 || pair_at(6) > 59) return std::nullopt;
+  clock.since_midnight_ns = pair_at(0) * hour_ns + pair_at(3) * minute_ns + pair_at(6) * second_ns;
+  if (text.size() == 9) return clock;
+
+  const std::size_t decimals = text.size() - 10;
+  if (text[9] != '.' || decimals == 0 || !is_digit(text[10])) return std::nullopt;
+  const std::uint64_t wanted = ~0ULL << (64 - 8 * std::min<std::size_t>(decimals, 8));
+  const std::uint64_t last_digits = to_digits(load_word(text.data() + text.size() - 8)) & wanted;
+  if (find_non_digits(last_digits) != 0) return std::nullopt;
+  clock.since_midnight_ns += value_of_digits(last_digits) * powers_of_ten[9 - decimals];
+  if (decimals == 9) clock.since_midnight_ns += (text[10] - '0') * powers_of_ten[8];
+  return clock;
+}
+
+// Fourteen digits are a date and time only from 1900 to 2199, where they are too large to be ms.
+bool is_epoch(std::string_view text) {
+  std::string_view rest = text;
+  const auto run = std::ranges::find_if_not(text, is_digit) - text.begin();
+  const bool may_be_date = (run == 8 && text.size() == 8) || (run == 14 && text >= "19" && text < "22");
+  return !may_be_date || !consume_date(rest, DateOrder::unsettled);
+}
+
+bool starts_with_date(std::string_view text, DateOrder order) {
+  return consume_date(text, order).has_value();
+}
+
+}  // namespace
+
+bool has_directive(std::string_view format, std::string_view letters) {
+  for (std::size_t at = format.find('%'); at != std::string_view::npos; at = format.find('%', at + 1)) {
+    at = format.find_first_not_of("EO*0123456789", at + 1);
+    if (at == std::string_view::npos) break;
+    if (contains(letters, format[at])) return true;
+  }
+  return false;
+}
+
+std::optional<DateOrder> proven_order(std::string_view text) {
+  const bool fits_day_first = starts_with_date(trim(text), DateOrder::day_first);
+  if (fits_day_first == starts_with_date(trim(text), DateOrder::month_first)) return std::nullopt;
+  return fits_day_first ? DateOrder::day_first : DateOrder::month_first;
+}
+
+ParsedTime TimeParser::parse(std::string_view text) {
+  if (date_days_ && text.size() > usual_date_bytes && load_word(text.data()) == date_head_ &&
+      load_word(text.data() + 2) == date_tail_) {
+    if (const auto clock = quick_clock(text.substr(usual_date_bytes))) return at(*date_days_, *clock);
+  }
+  if (!rules_.format.empty()) return parse_formatted(trim(text));
+  if (const std::int64_t time_ns = quick_epoch_ns(text)) return {time_ns};
+  return parse_any(trim(text));
+}
+
+ParsedTime TimeParser::parse(std::string_view date, std::string_view time) {
+  time = trim(time);
+  if (rules_.format.empty()) {
+    if (time.size() > 9 && !parse_clock(time)) return parse(time);
+    // 1500 is three in the afternoon, or 00:15:00 with its zeros dropped.
+    if (time.size() == 4 && !contains(time, ':')) return failure(TimeFault::unreadable);
+  } else if (const ParsedTime whole = parse(time); whole.fault != TimeFault::unreadable) {
+    return whole;
+  }
+  return parse(joined_.assign(trim(date)).append(" ").append(time));
+}
+
+ParsedTime TimeParser::parse_any(std::string_view text) {
+  if (const auto time_ns = parse_epoch(text); time_ns && is_epoch(text)) return saturated(*time_ns);
+
+  std::string_view rest = text;
+  const auto days = consume_date(rest, rules_.date_order);
+  if (!days) {
+    const bool lacks_order =
+        rules_.date_order == DateOrder::unsettled &&
+        (starts_with_date(text, DateOrder::day_first) || starts_with_date(text, DateOrder::month_first));
+    return failure(lacks_order ? TimeFault::unsettled_order : TimeFault::unreadable);
+  }
+  if (rest.empty()) return start_of(*days);
+  if (text.size() - rest.size() == usual_date_bytes) {
+    date_head_ = load_word(text.data());
+    date_tail_ = load_word(text.data() + 2);
+    date_days_ = days;
+  }
+  // After a '-', only a clock with seconds is not an offset: FIX writes 20240513-10:00:01.
+  if (contains("Tt_,", rest[0]) || (rest[0] == '-' && rest.size() > 6)) rest.remove_prefix(1);
+  const auto clock = parse_clock(trim(rest));
+  return clock ? at(*days, *clock) : failure(TimeFault::unreadable);
+}
+
+// The zone is applied here, not by Abseil, which would settle a skipped or repeated time silently.
+ParsedTime TimeParser::parse_formatted(std::string_view text) {
+  absl::Time time;
+  if (!absl::ParseTime(rules_.format, std::string(text), &time, nullptr) || time == absl::InfiniteFuture() ||
+      time == absl::InfinitePast()) {
+    return failure(TimeFault::unreadable);
+  }
+  const std::int64_t time_ns = absl::ToUnixNanos(time);
+  if (has_directive(rules_.format, "zs") || time_ns == lowest || time_ns == highest) return {time_ns};
+  const std::int64_t days = floor_divide(time_ns, day_ns);
+  if (!has_directive(rules_.format, "HIklTRrXc")) return start_of(days);
+  return at(days, {static_cast<std::int64_t>(time_ns - WideNanoseconds{days} * day_ns)});
+}
+
+ParsedTime TimeParser::at(std::int64_t days, Clock clock) {
+  const WideNanoseconds local_ns = WideNanoseconds{days} * day_ns + clock.since_midnight_ns;
+  if (clock.utc_offset_ns) return saturated(local_ns - *clock.utc_offset_ns);
+  const std::int64_t local_seconds = days * day_seconds + clock.since_midnight_ns / second_ns;
+  if (local_seconds < offset_begin_seconds_ || local_seconds >= offset_end_seconds_) {
+    if (const TimeFault fault = look_up_offset(local_seconds); fault != TimeFault::none)
+      return failure(fault);
+  }
+  return saturated(local_ns - offset_ns_);
+}
+
+ParsedTime TimeParser::start_of(std::int64_t days) const {
+  constexpr std::int64_t safe_days = 100'000;  // their start fits in 64 bits, with room for any offset
+  if (days < -safe_days || days > safe_days) return {days < 0 ? lowest : highest};
+  if (rules_.start_of_date) return {rules_.start_of_date(days)};
+  return {absl::ToUnixNanos(absl::FromCivil(civil_epoch + days * day_seconds, rules_.zone))};
+}
+
+TimeFault TimeParser::look_up_offset(std::int64_t local_seconds) {
+  const absl::TimeZone::TimeInfo found = rules_.zone.At(civil_epoch + local_seconds);
+  if (found.kind == absl::TimeZone::TimeInfo::SKIPPED) return TimeFault::skipped_by_zone;
+  if (found.kind == absl::TimeZone::TimeInfo::REPEATED) return TimeFault::repeated_by_zone;
+  offset_ns_ = (local_seconds - absl::ToUnixSeconds(found.pre)) * second_ns;
+
+  absl::TimeZone::CivilTransition change;
+  const bool has_previous = rules_.zone.PrevTransition(found.pre + absl::Seconds(1), &change);
+  offset_begin_seconds_ = has_previous ? std::max(change.from, change.to) - civil_epoch : lowest;
+  const bool has_next = rules_.zone.NextTransition(found.pre, &change);
+  offset_end_seconds_ = has_next ? std::min(change.from, change.to) - civil_epoch : highest;
+  return TimeFault::none;
+}
+
+}  // namespace tapeline::feeders

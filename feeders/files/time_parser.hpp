@@ -1,0 +1,66 @@
+// Turns the text of a time into an instant.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <absl/time/time.h>
+
+#include "feeders/files/time_spellings.hpp"
+
+namespace tapeline::feeders {
+
+struct TimeRules {
+  absl::TimeZone zone;  // of times that state none
+  std::string format;   // strptime's; empty for the usual spellings
+  DateOrder date_order = DateOrder::unsettled;
+  std::function<std::int64_t(std::int64_t days_since_1970)> start_of_date;
+};
+
+enum class TimeFault : std::uint8_t { none, unreadable, unsettled_order, skipped_by_zone, repeated_by_zone };
+
+struct ParsedTime {
+  std::int64_t time_ns = 0;  // held at the type's limits, which check() rejects
+  TimeFault fault = TimeFault::none;
+};
+
+// Whether a strptime format has a % directive with any of these letters.
+bool has_directive(std::string_view format, std::string_view letters);
+
+// The order that a date proves, if only one fits.
+std::optional<DateOrder> proven_order(std::string_view text);
+
+// Remembers the last date and the zone's current offset, since the next row nearly always shares them.
+class TimeParser {
+ public:
+  explicit TimeParser(const TimeRules& rules) : rules_(rules) {}
+
+  ParsedTime parse(std::string_view text);
+  // From two columns. Where the second holds a whole time, that is the answer.
+  ParsedTime parse(std::string_view date, std::string_view time);
+
+ private:
+  ParsedTime parse_any(std::string_view text);
+  ParsedTime parse_formatted(std::string_view text);
+  ParsedTime at(std::int64_t days, Clock clock);
+  ParsedTime start_of(std::int64_t days) const;
+  TimeFault look_up_offset(std::int64_t local_seconds);
+
+  const TimeRules& rules_;
+  std::string joined_;
+
+  // The first ten bytes of the last time, if they were its date.
+  std::uint64_t date_head_ = 0;
+  std::uint64_t date_tail_ = 0;
+  std::optional<std::int64_t> date_days_;
+
+  // Local times in [begin, end) occur once, at this offset.
+  std::int64_t offset_begin_seconds_ = 0;
+  std::int64_t offset_end_seconds_ = 0;
+  std::int64_t offset_ns_ = 0;
+};
+
+}  // namespace tapeline::feeders
