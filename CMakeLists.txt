@@ -31,6 +31,7 @@ add_subdirectory(ipc)
 add_subdirectory(engine/views)
 add_subdirectory(engine/runtime)
 add_subdirectory(feeders)
+add_subdirectory(tools)
 
 enable_testing()
 add_subdirectory(tests)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <span>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -14,6 +15,16 @@ namespace tapeline {
 
 [[noreturn]] inline void throw_system_error(const std::string& what, int code = errno) {
   throw Error(what + ": " + std::generic_category().message(code));
+}
+
+// Returns false, with errno set, if it could not.
+inline bool write_all(int descriptor, std::span<const std::byte> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
+    if (written < 0) return false;
+    bytes = bytes.subspan(written);
+  }
+  return true;
 }
 
 class Descriptor {

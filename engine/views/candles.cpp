@@ -193,7 +193,7 @@ CandleParts Candles::parts_of(Place place, const State& state) const {
 
 void Candles::publish(Place place, State& state, Sink& sink) {
   const CandleParts parts = parts_of(place, state);
-  if (parts.bars.empty() && parts.trades.empty()) {
+  if (parts.empty()) {
     // Its only bar was replaced by one that is too long for it.
     sink.on_stale_bar(parts.key);
   } else {
@@ -222,7 +222,7 @@ std::optional<CandleParts> Candles::forming(std::uint32_t asset, std::uint32_t s
   const State& newest = track_at({asset, series}).newest;
   if (newest.closed) return std::nullopt;
   const CandleParts parts = parts_of({asset, series}, newest);
-  return parts.bars.empty() && parts.trades.empty() ? std::nullopt : std::optional(parts);
+  return parts.empty() ? std::nullopt : std::optional(parts);
 }
 
 std::int64_t Candles::time_of(std::uint32_t asset) const {

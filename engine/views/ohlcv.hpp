@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <cstdint>
 
 #include <tapeline/records.hpp>
@@ -74,7 +75,7 @@ struct CandleKey {
   std::uint32_t asset = 0;
   std::uint32_t series = 0;
 
-  friend bool operator==(const CandleKey&, const CandleKey&) = default;
+  friend auto operator<=>(const CandleKey&, const CandleKey&) = default;
 };
 
 // Bars and trades are kept apart, since a replaced bar means that the bars are aggregated again.
@@ -82,6 +83,8 @@ struct CandleParts {
   CandleKey key;
   Ohlcv bars;
   Ohlcv trades;
+
+  bool empty() const { return bars.empty() && trades.empty(); }
 };
 
 }  // namespace tapeline::views
