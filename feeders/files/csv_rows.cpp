@@ -8,11 +8,14 @@
 namespace tapeline::feeders {
 namespace {
 
+bool is_quoted(std::string_view cell) {
+  return cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
+}
+
 // Uses `scratch` only where a quote is doubled.
 std::string_view unquote(std::string_view cell, bool keep_spaces, std::string& scratch) {
-  const std::string_view trimmed = trim(cell);
-  if (trimmed.size() < 2 || trimmed.front() != '"' || trimmed.back() != '"')
-    return keep_spaces ? cell : trimmed;
+  const std::string_view trimmed = is_quoted(cell) ? cell : trim(cell);
+  if (!is_quoted(trimmed)) return keep_spaces ? cell : trimmed;
   const std::string_view inner = trimmed.substr(1, trimmed.size() - 2);
   if (!contains(inner, '"')) return inner;
 
@@ -76,7 +79,7 @@ class CsvRows {
     for (const auto [field, position] : columns_) {
       std::string_view cell = row.cell(position);
       if (!cell.empty() && !(is_ordinary(cell.front()) && is_ordinary(cell.back()))) {
-        cell = unquote(cell, field == Field::user_id && !layout_.padded, scratch_[field]);
+        cell = clean(field, cell);
       }
       cells_[field] = cell;
       total_bytes += cell.size();
@@ -86,14 +89,22 @@ class CsvRows {
     sink_.add(row.text(), cells_);
   }
 
+  std::string_view clean(Field field, std::string_view cell) {
+    // A quote within a time or a number is an error whether it is doubled or not.
+    const bool is_text = field == Field::asset || field == Field::user_id;
+    if (!is_text && is_quoted(cell)) return cell.substr(1, cell.size() - 2);
+    return unquote(cell, field == Field::user_id && !layout_.padded, scratch_[field]);
+  }
+
   // With a cell too many or too few, the others may be in the wrong columns.
   bool has_usable_width(const Row& row) {
     const std::size_t used = count_to_last_value(row);
     if (used == 0) return false;
     if (row.cell_ends.size() >= layout_.fewest_cells && used <= layout_.most_cells) return true;
     const bool too_many = used > layout_.most_cells;
-    sink_.reject(row.text(), fmt::format("the row has {} cells, not {}", row.cell_ends.size(),
-                                         too_many ? layout_.most_cells : layout_.fewest_cells));
+    sink_.reject(row.text(),
+                 fmt::format("the row should have {} cells, not {}",
+                             too_many ? layout_.most_cells : layout_.fewest_cells, row.cell_ends.size()));
     return false;
   }
 

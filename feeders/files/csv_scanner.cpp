@@ -127,8 +127,9 @@ CsvScanner::Ends list_ends(std::string_view text, char separator, std::uint32_t*
       const std::uint64_t through_first = rest ^ (rest - 1);
       return earlier_cells + std::popcount(block.cell_ends & through_first);
     });
-    next_cell = append_each<5>(next_cell, block.cell_ends,
-                               [&](std::uint64_t rest) HWY_ATTR { return offset + std::countr_zero(rest); });
+    next_cell = append_each<5>(next_cell, block.cell_ends, [&](std::uint64_t rest) HWY_ATTR {
+      return offset + std::countr_zero(rest | 1ULL << 63);  // never zero, which would cost a branch
+    });
   }
   return {{cells, next_cell}, {rows, next_row}};
 }

@@ -86,6 +86,7 @@ class JsonRows {
     thread_local json::parser parser;
     cells_ = {};
     kind_ = {};
+    nested_field_.reset();
     try {
       json::document document = parser.iterate(row_.data(), row_.size(), row_.size() + text_padding_bytes);
       if (document.type() == json::json_type::array) {
@@ -101,11 +102,10 @@ class JsonRows {
       return sink_.reject(row_,
                           bad_encoding ? "the text is not UTF-8" : "the line is not a valid JSON object");
     }
-    if (is_record()) {
-      sink_.add(row_, cells_);
-    } else {
-      sink_.pass_over(row_);
-    }
+    if (!is_record()) return sink_.pass_over(row_);
+    if (nested_field_)
+      return sink_.reject(row_, fmt::format("the {} is an object or an array", name_of(*nested_field_)));
+    sink_.add(row_, cells_);
   }
 
   bool is_record() const {
@@ -134,8 +134,9 @@ class JsonRows {
       const bool is_kind = depth <= 2 && (key == "e" || (depth == 1 && key == "type"));
 
       const bool is_nested = walk_nested(value, depth, {continuing, paths.matched_bytes + key.size() + 1});
+      if (is_nested && targets != 0) nested_field_ = static_cast<Field>(std::countr_zero(targets));
       if (targets == 0 && !is_kind) continue;
-      const std::string_view text = is_nested ? value.raw_json_token() : text_of(value);
+      const std::string_view text = is_nested ? row_.substr(0, 0) : text_of(value);
       if (is_kind) kind_ = text;
       for (; targets != 0; targets &= targets - 1) cells_.values[std::countr_zero(targets)] = text;
     }
@@ -197,6 +198,7 @@ class JsonRows {
   std::string_view row_;
   std::string_view kind_;
   Cells cells_;
+  std::optional<Field> nested_field_;  // one whose value is an object or an array
   PerField<std::size_t> ranks_;
 };
 

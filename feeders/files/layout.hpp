@@ -44,6 +44,7 @@ struct Layout {
   std::int64_t first_time_ns = std::numeric_limits<std::int64_t>::min();  // unknown for a pipe
 
   bool is_json() const { return separator == no_separator; }
+  bool has_times() const { return supplies[Field::time] || supplies[Field::date]; }
 };
 
 // Naming a price reads a file of bars as trades.

@@ -53,6 +53,7 @@ std::optional<double> parse_decorated(std::string_view text, char mark) {
     if (group.size() != 3 || text.starts_with('e') || text.starts_with('E')) return std::nullopt;
     plain += group;
   }
+  if (text.starts_with('-')) return std::nullopt;
   return parse_plain(plain.append(text), mark);
 }
 

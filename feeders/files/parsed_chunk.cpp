@@ -37,8 +37,8 @@ class RecordBuilder final : public RowSink {
         times_(layout.times),
         limits_(current_limits(layout.settings->options)),
         decimal_mark_(layout.decimal_mark == DecimalMark::comma ? ',' : '.'),
+        has_mark_(layout.decimal_mark != DecimalMark::unsettled),
         all_utf8_(simdjson::validate_utf8(text_.data(), text_.size())) {
-    if (layout.decimal_mark == DecimalMark::unsettled) decimal_mark_ = '0';  // which no mark can equal
     if (!layout.default_asset.empty()) default_asset_ = copy(layout.default_asset);
   }
 
@@ -101,7 +101,7 @@ class RecordBuilder final : public RowSink {
   }
 
   bool read_number(const Cells& cells, Field field, double& value) {
-    if (parse_short_number(cells[field], decimal_mark_, value)) return true;
+    if (has_mark_ && parse_short_number(cells[field], decimal_mark_, value)) return true;
     const std::optional<double> parsed = parse_number(cells[field], layout_.decimal_mark);
     value = parsed.value_or(0);
     return parsed || fail([&] { return explain_number(field, cells[field], layout_); });
@@ -178,6 +178,7 @@ class RecordBuilder final : public RowSink {
   TimeParser times_;
   TimeLimits limits_;
   char decimal_mark_;
+  bool has_mark_;
   bool all_utf8_;
   std::string_view default_asset_;
   std::vector<std::int64_t> bar_lengths_ns_;  // by asset

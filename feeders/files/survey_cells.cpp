@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t usual_rows = 200;  // of a file; a pipe's first row may be all there is
 constexpr std::size_t most_file_bytes = 64 << 20;
 constexpr std::size_t most_pipe_bytes = 8 << 20;  // which wait in memory
-constexpr std::size_t patience_messages = 100;
+constexpr std::size_t patience_lines = 100;
 
 // Gathers evidence from the first rows.
 class Sample final : public RowSink {
@@ -31,18 +31,21 @@ class Sample final : public RowSink {
 
   void add(std::string_view row, const Cells& cells) override {
     if (rows_ >= usual_rows && doubt().empty()) return;
-    if (layout_.is_json()) note_fields(cells);
+    const ParsedTime time = parse_time(times_, cells);
+    if (layout_.is_json() && (is_present(cells[Field::time]) || is_present(cells[Field::date])))
+      note_fields(cells);
+    if (time.fault == TimeFault::unreadable) return reject(row, explain(time.fault, cells));
     ++rows_;
-    weigh_time(row, cells);
+    weigh_time(row, cells, time);
     for (const Field field : number_fields) weigh_number(row, field, cells[field]);
   }
 
   void reject(std::string_view row, std::string cause) override {
-    if (misses_++ == 0) first_miss_ = fmt::format("{} ({})", excerpt(row), cause);
+    if (misses_++ == 0) first_miss_ = at(row, fmt::format("{}: {}", cause, excerpt(row)));
   }
 
   void pass_over(std::string_view row) override {
-    if (misses_++ == 0) first_miss_ = excerpt(row);
+    reject(row, "the message has no price or amount, or is of another kind");
   }
 
   std::size_t rows() const { return rows_; }
@@ -56,10 +59,9 @@ class Sample final : public RowSink {
 
   std::string explain_no_record() const {
     return fmt::format(
-        "{}: none of {} lines is a trade or a bar; the first is {}. JSON Lines has one object on each line, "
-        "and "
-        "--columns gives the paths in it, such as time=data.T,asset=data.s,price=data.p,amount=data.q",
-        layout_.name, misses_, first_miss_);
+        "{}. No line so far is a trade or a bar. JSON Lines has one object on each line, and --columns gives "
+        "the paths in it, such as time=data.T,asset=data.s,price=data.p,amount=data.q",
+        first_miss_);
   }
 
   void conclude(Reporter& reporter) {
@@ -87,12 +89,12 @@ class Sample final : public RowSink {
 
  private:
   void note_fields(const Cells& cells) {
+    const bool is_first = !layout_.has_times();
     for (const Field field : all_fields) layout_.supplies[field] |= is_present(cells[field]);
-    if (rows_ == 0) layout_.holds_bars = makes_bars(layout_.supplies, layout_.settings->columns);
+    if (is_first) layout_.holds_bars = makes_bars(layout_.supplies, layout_.settings->columns);
   }
 
-  void weigh_time(std::string_view row, const Cells& cells) {
-    const ParsedTime parsed = parse_time(times_, cells);
+  void weigh_time(std::string_view row, const Cells& cells, ParsedTime parsed) {
     const std::string_view date = cells[Field::date].empty() ? cells[Field::time] : cells[Field::date];
     const bool may_count_days = parsed.time_ns > 20'000 * second_ns && parsed.time_ns < 60'000 * second_ns;
     if (rows_ == 1 && may_count_days && parse_epoch(date)) small_time_ = excerpt(date);
@@ -101,7 +103,7 @@ class Sample final : public RowSink {
     if (const auto order = proven_order(date)) {
       (*order == DateOrder::day_first ? day_first_ : month_first_) = excerpt(date);
     } else if (ambiguous_date_.empty()) {
-      ambiguous_date_ = at(row, explain_time(parsed.fault, cells[Field::date], cells[Field::time], layout_));
+      ambiguous_date_ = at(row, explain(parsed.fault, cells));
     }
   }
 
@@ -114,6 +116,10 @@ class Sample final : public RowSink {
     } else if (ambiguous_number_.empty() && is_ambiguous_number(cell, layout_.decimal_mark)) {
       ambiguous_number_ = at(row, explain_number(field, cell, layout_));
     }
+  }
+
+  std::string explain(TimeFault fault, const Cells& cells) const {
+    return explain_time(fault, cells[Field::date], cells[Field::time], layout_);
   }
 
   std::string at(std::string_view row, std::string_view cause) const {
@@ -159,10 +165,6 @@ void check_json_fields(const Layout& layout, bool is_pipe, Reporter& reporter) {
     if (!may_come_later) throw Error(fmt::format("{}: {}", layout.name, cause));
     reporter.note(layout, cause);
   }
-  if (!layout.supplies[Field::time] && !layout.supplies[Field::date]) {
-    throw Error(
-        fmt::format("{}: the first records have no time; name it with --columns time=PATH", layout.name));
-  }
 }
 
 }  // namespace
@@ -180,9 +182,10 @@ void survey_cells(ChunkReader& reader, Layout& layout, Reporter& reporter) {
     if (is_pipe) held.emplace_back(chunk.text()).origin = chunk.origin;
     if (sample.rows() >= (is_pipe ? 1 : usual_rows) && sample.doubt().empty()) break;
 
-    if (!layout.is_json() && sample.rows() == 0 && sample.misses() >= patience_messages) break;
+    const bool all_bad = layout.has_times() && sample.rows() == 0 && sample.misses() >= patience_lines;
+    if (all_bad) break;
     if (!is_pipe || said_why) continue;
-    said_why = !sample.doubt().empty() || sample.misses() >= patience_messages;
+    said_why = !sample.doubt().empty() || sample.misses() >= patience_lines;
     if (!said_why) continue;
     const std::string why = sample.rows() == 0 ? sample.explain_no_record() : std::string(sample.doubt());
     reporter.note(why + " (reading on, in case a later line settles it)");
@@ -190,7 +193,7 @@ void survey_cells(ChunkReader& reader, Layout& layout, Reporter& reporter) {
   reader.put_back(std::move(held));
 
   if (layout.is_json()) {
-    if (sample.rows() == 0) throw Error(sample.explain_no_record());
+    if (!layout.has_times()) throw Error(sample.explain_no_record());
     check_json_fields(layout, is_pipe, reporter);
   }
   sample.conclude(reporter);

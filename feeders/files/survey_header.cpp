@@ -21,7 +21,8 @@ constexpr std::string_view separators = "\t;|,";
 constexpr int most_titles = 100;
 constexpr int most_titles_like_data = 5;
 
-// In a shape, each letter is a cell: a whole number, a decimal, an epoch time, or true or false.
+// In a shape, each letter is a cell: a whole number, a decimal (which may be a bad one), an epoch time, or
+// true or false.
 struct KnownFile {
   std::string_view shape;
   std::string_view columns;
@@ -48,7 +49,7 @@ bool fits_shape(const std::string& cell, char letter) {
   if (letter == 'w') return is_whole;
   if (letter == 't') return is_whole && (cell.size() == 13 || cell.size() == 16);
   if (letter == 'b') return normalize_name(cell) == "true" || normalize_name(cell) == "false";
-  return is_number(cell);
+  return true;
 }
 
 bool starts_json(std::string_view line) {
@@ -173,7 +174,8 @@ class HeaderSearch {
   // Only the first line of data may decide, or a damaged first row would pass for a title.
   bool try_binance(std::string_view line) {
     for (const char separator : separators) {
-      const Line cells = split_csv_line(line, separator);
+      Line cells = split_csv_line(line, separator);
+      while (!cells.empty() && cells.back().empty()) cells.pop_back();
       const auto is_value = [&](const std::string& cell) {
         return is_number(cell) || is_time(cell, layout_);
       };

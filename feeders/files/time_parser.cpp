@@ -17,10 +17,16 @@ constexpr std::int64_t highest = std::numeric_limits<std::int64_t>::max();
 constexpr std::size_t usual_date_bytes = 10;
 
 ParsedTime saturated(WideNanoseconds time_ns) {
-  return {static_cast<std::int64_t>(std::clamp<WideNanoseconds>(time_ns, lowest, highest))};
+  const auto narrow_ns = static_cast<std::int64_t>(time_ns);
+  if (narrow_ns == time_ns) return {narrow_ns};
+  return {time_ns < 0 ? lowest : highest};
 }
 
 ParsedTime failure(TimeFault fault) { return {.fault = fault}; }
+
+std::uint64_t last_word(std::string_view text) { return load_word(text.data() + text.size() - 8); }
+
+std::uint64_t last_bytes_mask(std::size_t count) { return count == 0 ? 0 : ~0ULL << (64 - 8 * count); }
 
 // 9 to 19 digits. Zero for anything else, and for what does not fit.
 std::int64_t quick_epoch_ns(std::string_view text) {
@@ -38,29 +44,25 @@ std::int64_t quick_epoch_ns(std::string_view text) {
   return __builtin_mul_overflow(value, epoch_unit_ns(value), &time_ns) ? 0 : time_ns;
 }
 
-// Txx:xx:xx, with up to nine decimals and perhaps a Z. It is parse_clock() for the usual spelling.
-std::optional<Clock> quick_clock(std::string_view text) {
-  Clock clock;
-  if (consume_suffix(text, "Z")) clock.utc_offset_ns = 0;
-  if (text.size() < 9 || text.size() > 19 || (text[0] != 'T' && text[0] != ' ')) return std::nullopt;
-
+// Txx:xx:xx with up to nine decimals, as ns since midnight. Negative for anything else.
+std::int64_t quick_clock_ns(std::string_view text) {
+  if (text.size() < 9 || text.size() > 19 || (text[0] != 'T' && text[0] != ' ')) return -1;
   const std::uint64_t digits = load_word(text.data() + 1) ^ load_word("00:00:00");
   constexpr std::uint64_t colons = 0x0000'FF00'00FF'0000;
-  if ((find_non_digits(digits) | (digits & colons)) != 0) return std::nullopt;
+  if ((find_non_digits(digits) | (digits & colons)) != 0) return -1;
   const std::uint64_t pairs = digits * 10 + (digits >> 8);
   const auto pair_at = [&](int offset) { return static_cast<std::int64_t>(pairs >> 8 * offset & 0xFF); };
-  if (pair_at(0) > 23 || pair_at(3) > 59 || pair_at(6) > 59) return std::nullopt;
-  clock.since_midnight_ns = pair_at(0) * hour_ns + pair_at(3) * minute_ns + pair_at(6) * second_ns;
-  if (text.size() == 9) return clock;
+  if (pair_at(0) > 23 || pair_at(3) > 59 || pair_at(6) > 59) return -1;
+  const std::int64_t whole_ns = pair_at(0) * hour_ns + pair_at(3) * minute_ns + pair_at(6) * second_ns;
+  if (text.size() == 9) return whole_ns;
 
   const std::size_t decimals = text.size() - 10;
-  if (text[9] != '.' || decimals == 0 || !is_digit(text[10])) return std::nullopt;
-  const std::uint64_t wanted = ~0ULL << (64 - 8 * std::min<std::size_t>(decimals, 8));
-  const std::uint64_t last_digits = to_digits(load_word(text.data() + text.size() - 8)) & wanted;
-  if (find_non_digits(last_digits) != 0) return std::nullopt;
-  clock.since_midnight_ns += value_of_digits(last_digits) * powers_of_ten[9 - decimals];
-  if (decimals == 9) clock.since_midnight_ns += (text[10] - '0') * powers_of_ten[8];
-  return clock;
+  if (text[9] != '.' || decimals == 0 || !is_digit(text[10])) return -1;
+  const std::uint64_t last_digits =
+      to_digits(last_word(text)) & last_bytes_mask(std::min<std::size_t>(decimals, 8));
+  if (find_non_digits(last_digits) != 0) return -1;
+  const std::int64_t ninth_from_last = decimals == 9 ? (text[10] - '0') * powers_of_ten[8] : 0;
+  return whole_ns + (ninth_from_last + value_of_digits(last_digits)) * powers_of_ten[9 - decimals];
 }
 
 // Fourteen digits are a date and time only from 1900 to 2199, where they are too large to be ms.
@@ -92,10 +94,17 @@ std::optional<DateOrder> proven_order(std::string_view text) {
   return fits_day_first ? DateOrder::day_first : DateOrder::month_first;
 }
 
+inline bool TimeParser::DateAndZone::surrounds(std::string_view text) const {
+  return text.size() > usual_date_bytes + zone_bytes && load_word(text.data()) == date_head &&
+         load_word(text.data() + 2) == date_tail && (last_word(text) & zone_mask) == zone;
+}
+
 ParsedTime TimeParser::parse(std::string_view text) {
-  if (date_days_ && text.size() > usual_date_bytes && load_word(text.data()) == date_head_ &&
-      load_word(text.data() + 2) == date_tail_) {
-    if (const auto clock = quick_clock(text.substr(usual_date_bytes))) return at(*date_days_, *clock);
+  if (last_ && last_->surrounds(text)) {
+    const std::string_view clock(text.begin() + usual_date_bytes, text.end() - last_->zone_bytes);
+    if (const std::int64_t clock_ns = quick_clock_ns(clock); clock_ns >= 0) {
+      return at(last_->days, clock_ns, last_->utc_offset_ns);
+    }
   }
   if (!rules_.format.empty()) return parse_formatted(trim(text));
   if (const std::int64_t time_ns = quick_epoch_ns(text)) return {time_ns};
@@ -126,15 +135,26 @@ ParsedTime TimeParser::parse_any(std::string_view text) {
     return failure(lacks_order ? TimeFault::unsettled_order : TimeFault::unreadable);
   }
   if (rest.empty()) return start_of(*days);
-  if (text.size() - rest.size() == usual_date_bytes) {
-    date_head_ = load_word(text.data());
-    date_tail_ = load_word(text.data() + 2);
-    date_days_ = days;
-  }
+  const bool has_usual_date = text.size() - rest.size() == usual_date_bytes;
   // After a '-', only a clock with seconds is not an offset: FIX writes 20240513-10:00:01.
   if (contains("Tt_,", rest[0]) || (rest[0] == '-' && rest.size() > 6)) rest.remove_prefix(1);
   const auto clock = parse_clock(trim(rest));
-  return clock ? at(*days, *clock) : failure(TimeFault::unreadable);
+  if (!clock) return failure(TimeFault::unreadable);
+  if (has_usual_date) remember(text, *days, clock->utc_offset_ns);
+  return at(*days, clock->since_midnight_ns, clock->utc_offset_ns);
+}
+
+void TimeParser::remember(std::string_view text, std::int64_t days,
+                          std::optional<std::int64_t> utc_offset_ns) {
+  const std::size_t clock_end = text.find_first_not_of("0123456789:.", usual_date_bytes + 1);
+  const std::string_view zone = text.substr(std::min(clock_end, text.size()));
+  const bool may_be_am_or_pm = contains(zone, 'm') || contains(zone, 'M');
+  if (zone.size() > 8 || may_be_am_or_pm || contains(zone, ',')) return;
+  if (quick_clock_ns(text.substr(usual_date_bytes, text.size() - usual_date_bytes - zone.size())) < 0) return;
+  const std::uint64_t mask = last_bytes_mask(zone.size());
+  last_ = {
+      load_word(text.data()), load_word(text.data() + 2), last_word(text) & mask, mask, zone.size(), days,
+      utc_offset_ns};
 }
 
 // The zone is applied here, not by Abseil, which would settle a skipped or repeated time silently.
@@ -148,13 +168,14 @@ ParsedTime TimeParser::parse_formatted(std::string_view text) {
   if (has_directive(rules_.format, "zs") || time_ns == lowest || time_ns == highest) return {time_ns};
   const std::int64_t days = floor_divide(time_ns, day_ns);
   if (!has_directive(rules_.format, "HIklTRrXc")) return start_of(days);
-  return at(days, {static_cast<std::int64_t>(time_ns - WideNanoseconds{days} * day_ns)});
+  return at(days, static_cast<std::int64_t>(time_ns - WideNanoseconds{days} * day_ns), std::nullopt);
 }
 
-ParsedTime TimeParser::at(std::int64_t days, Clock clock) {
-  const WideNanoseconds local_ns = WideNanoseconds{days} * day_ns + clock.since_midnight_ns;
-  if (clock.utc_offset_ns) return saturated(local_ns - *clock.utc_offset_ns);
-  const std::int64_t local_seconds = days * day_seconds + clock.since_midnight_ns / second_ns;
+inline ParsedTime TimeParser::at(std::int64_t days, std::int64_t clock_ns,
+                                 const std::optional<std::int64_t>& utc_offset_ns) {
+  const WideNanoseconds local_ns = WideNanoseconds{days} * day_ns + clock_ns;
+  if (utc_offset_ns) return saturated(local_ns - *utc_offset_ns);
+  const std::int64_t local_seconds = days * day_seconds + clock_ns / second_ns;
   if (local_seconds < offset_begin_seconds_ || local_seconds >= offset_end_seconds_) {
     if (const TimeFault fault = look_up_offset(local_seconds); fault != TimeFault::none)
       return failure(fault);

@@ -1,6 +1,7 @@
 // Turns the text of a time into an instant.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -43,19 +44,30 @@ class TimeParser {
   ParsedTime parse(std::string_view date, std::string_view time);
 
  private:
+  // What comes before and after the clock in 2024-05-13T10:00:01.25+02:00, as words and as values.
+  struct DateAndZone {
+    std::uint64_t date_head;
+    std::uint64_t date_tail;
+    std::uint64_t zone;
+    std::uint64_t zone_mask;
+    std::size_t zone_bytes;
+    std::int64_t days;
+    std::optional<std::int64_t> utc_offset_ns;
+
+    bool surrounds(std::string_view text) const;
+  };
+
   ParsedTime parse_any(std::string_view text);
   ParsedTime parse_formatted(std::string_view text);
-  ParsedTime at(std::int64_t days, Clock clock);
+  void remember(std::string_view text, std::int64_t days, std::optional<std::int64_t> utc_offset_ns);
+  ParsedTime at(std::int64_t days, std::int64_t clock_ns, const std::optional<std::int64_t>& utc_offset_ns);
   ParsedTime start_of(std::int64_t days) const;
   TimeFault look_up_offset(std::int64_t local_seconds);
 
   const TimeRules& rules_;
   std::string joined_;
 
-  // The first ten bytes of the last time, if they were its date.
-  std::uint64_t date_head_ = 0;
-  std::uint64_t date_tail_ = 0;
-  std::optional<std::int64_t> date_days_;
+  std::optional<DateAndZone> last_;
 
   // Local times in [begin, end) occur once, at this offset.
   std::int64_t offset_begin_seconds_ = 0;
