@@ -1,0 +1,50 @@
+#include "tests/feeders/files/reading.hpp"
+
+namespace tapeline::testing {
+namespace {
+
+TEST_CASE("a compressed file reads as its text does, whatever its name") {
+  const std::string format = GENERATE("gzip", "zip", "zstd", "xz");
+  const std::string text = numbered_rows(20'000, 1);
+  const std::string bytes = compress(format, {{"a.csv", text}});
+  const Reading reading = read_text(bytes);
+  CHECK(reading.records == read_text(text).records);
+  CHECK(reading.progress.done == bytes.size());
+  CHECK(reading.progress.total == bytes.size());
+}
+
+TEST_CASE("compressed files that were joined with cat are read to the end") {
+  const std::string format = GENERATE("gzip", "zstd", "xz");
+  CHECK(read_text(compress(format, {{"a", "time,price\n1,1\n"}}) + compress(format, {{"b", "2,2\n"}}))
+            .records.size() == 2);
+}
+
+TEST_CASE("a truncated file is an error, not a short read") {
+  const std::string format = GENERATE("gzip", "zip", "zstd", "xz");
+  const std::string bytes = compress(format, {{"a.csv", numbered_rows(20'000, 1)}});
+  const std::size_t tail = format == "zip" ? 200 : 1;  // a zip ends with an index, which is not needed
+  for (const std::size_t size : {std::size_t{12}, bytes.size() / 2, bytes.size() - tail}) {
+    CAPTURE(format, size);
+    CHECK_THROWS_WITH(read_text(bytes.substr(0, size)), ContainsSubstring("truncated or corrupt"));
+  }
+}
+
+TEST_CASE("a wrong checksum is an error") {
+  const std::string format = GENERATE("gzip", "zip");
+  std::string bytes = compress(format, {{"a.csv", numbered_rows(100, 1)}});
+  bytes[format == "gzip" ? bytes.size() - 8 : bytes.rfind("PK\x07\x08") + 4] ^= 1;
+  CHECK_THROWS_WITH(read_text(bytes), ContainsSubstring("truncated or corrupt"));
+}
+
+TEST_CASE("a zip holds one file, not counting what macOS adds") {
+  const std::string text = "time,price\n1,1\n";
+  CHECK(read_text(compress("zip", {{"d/", ""}, {"d/a.csv", text}, {"__MACOSX/d/._a.csv", "x"}}))
+            .records.size() == 1);
+  CHECK_THROWS_WITH(read_text(compress("zip", {{"a.csv", text}, {"b.csv", text}})),
+                    ContainsSubstring("more than one file"));
+  CHECK_THROWS_WITH(read_text(compress("zip", {{"[Content_Types].xml", "<x/>"}})),
+                    ContainsSubstring("save it as CSV"));
+}
+
+}  // namespace
+}  // namespace tapeline::testing

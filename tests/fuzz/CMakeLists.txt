@@ -1,0 +1,6 @@
+# Run one as: build/fuzz/bin/NAME_fuzz -max_total_time=60 SCRATCH_DIRECTORY tests/fuzz/seeds/NAME
+foreach(name file_reader time_parser)
+  add_executable(${name}_fuzz ${name}_fuzz.cpp)
+  target_link_libraries(${name}_fuzz PRIVATE tapeline_files absl::time)
+  target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
+endforeach()
