@@ -4,6 +4,7 @@ add_library(tapeline_model STATIC
   admission_model.cpp
   average_model.cpp
   candle_model.cpp
+  candle_scenario.cpp
   clock_walk.cpp
   market.cpp
   outlier_model.cpp)

@@ -57,14 +57,18 @@ ClockWalk::ClockWalk(const std::string& zone, std::int64_t offset_ns, const view
   const std::int64_t stride_s = within_day ? std::gcd(interval.count, 3'600) : 3'600;
   const std::int64_t margin_s = 2 * usual_length_ns(interval) / second_ns + (within_day ? 7'200 : 2 * day_s);
   std::int64_t now_s = from_ns / second_ns - margin_s;
-  std::int64_t day = day_shown(reading_at(now_s));
+  std::int64_t reading_s = reading_at(now_s);
+  std::int64_t day = day_shown(reading_s);
   while (now_s < until_ns / second_ns + margin_s) {
-    // On to the next round reading, or second by second if the clock is reset on the way there.
-    const std::int64_t step_s = stride_s - modulo(reading_at(now_s), stride_s);
-    now_s += reading_at(now_s + step_s) == reading_at(now_s) + step_s ? step_s : 1;
+    // On to the next round reading, in shorter steps if the clock is reset on the way there.
+    std::int64_t step_s = stride_s - modulo(reading_s, stride_s);
+    while (step_s > 1 && reading_at(now_s + step_s) != reading_s + step_s) step_s /= 2;
+    const std::int64_t just_before_s = reading_s + step_s - 1;
+    now_s += step_s;
+    reading_s = reading_at(now_s);
 
-    bool starts = within_day && meets_boundary(reading_at(now_s - 1), reading_at(now_s), interval.count);
-    while (day < day_shown(reading_at(now_s))) {
+    bool starts = within_day && meets_boundary(just_before_s, reading_s, interval.count);
+    while (day < day_shown(reading_s)) {
       ++day;
       starts = starts || (!within_day && day_starts_bucket(day, interval));
     }

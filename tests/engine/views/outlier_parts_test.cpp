@@ -1,0 +1,171 @@
+// The outlier view's parts, in states that trades would take too long to reach, and the vector kernels.
+#include <limits>
+#include <map>
+
+#include <hwy/targets.h>
+
+#include "engine/views/day_counts.hpp"
+#include "engine/views/histogram.hpp"
+#include "engine/views/kernels.hpp"
+#include "ipc/record_checks.hpp"
+#include "tests/model/market.hpp"
+#include "tests/support/catch.hpp"
+
+namespace tapeline::views {
+namespace {
+
+using testing::Random;
+using testing::seeds;
+using Limits = std::numeric_limits<double>;
+using BucketCounts = std::map<Bucket, std::uint64_t>;
+
+BucketCounts read_upwards(const Histogram& histogram) {
+  BucketCounts counts;
+  for (Bucket next = histogram.next_above(0); next != no_bucket; next = histogram.next_above(next)) {
+    counts[next] = histogram.count(next);
+  }
+  return counts;
+}
+
+BucketCounts read_downwards(const Histogram& histogram) {
+  BucketCounts counts;
+  for (Bucket next = histogram.next_below(no_bucket); next != no_bucket; next = histogram.next_below(next)) {
+    counts[next] = histogram.count(next);
+  }
+  return counts;
+}
+
+TEST_CASE("a histogram counts past 2^32, and back to nothing") {
+  constexpr std::int64_t wrap = std::int64_t{1} << 32;
+  PagePool pool;
+  Histogram histogram(pool);
+  std::uint64_t expected = 0;
+  for (const std::int64_t change : {wrap - 1, 1L, 1L, -2L, 4 * wrap + 1, -wrap, 5 - 4 * wrap}) {
+    histogram.add_settled(700, change);
+    histogram.release_empty_pages();
+    CHECK(read_upwards(histogram) == BucketCounts{{700, expected += change}});
+  }
+  histogram.add_settled(700, -5);
+  CHECK(read_downwards(histogram).empty());
+}
+
+TEST_CASE("a histogram agrees with a map as its pages come and go") {
+  for (const std::uint64_t seed : seeds(20)) {
+    CAPTURE(seed);
+    Random random(seed);
+    PagePool pool;
+    Histogram histogram(pool);
+    BucketCounts expected;
+    for (int day = 0; day < 20; ++day) {
+      BucketCounts fresh;
+      for (const std::int64_t low = random.between(1, 3'000); random.chance(0.98);) {
+        const auto bucket = static_cast<Bucket>(low + random.between(0, 200));
+        REQUIRE(histogram.add_fresh(bucket));
+        ++fresh[bucket];
+        ++expected[bucket];
+      }
+      REQUIRE(read_upwards(histogram) == expected);
+
+      BucketCounts settled;
+      histogram.settle([&](Bucket bucket, std::uint64_t count) { settled[bucket] += count; });
+      REQUIRE(settled == fresh);
+      std::erase_if(expected, [&](const auto& entry) {
+        const bool expires = random.chance(0.8);
+        if (expires) histogram.add_settled(entry.first, -static_cast<std::int64_t>(entry.second));
+        return expires;
+      });
+      histogram.release_empty_pages();
+      REQUIRE(read_downwards(histogram) == expected);
+    }
+  }
+}
+
+TEST_CASE("tidying keeps a day's counts exact and its list short") {
+  Random random(1);
+  DayCounts day;
+  for (int use = 0; use < 2; ++use, day.clear()) {
+    BucketCounts expected;
+    for (int added = 0; added < 200'000; ++added) {
+      const auto bucket = random.pick({0U, bucket_of(Limits::max()), Bucket(random.between(5'000, 6'000))});
+      const auto count = random.pick({1UL, 127UL, 128UL, 1UL << 40});
+      day.add(bucket, count);
+      day.tidy();
+      expected[bucket] += count;
+    }
+    BucketCounts found;
+    std::size_t entries = 0;
+    day.for_each([&](Bucket bucket, std::uint64_t count) {
+      found[bucket] += count;
+      ++entries;
+    });
+    CHECK(found == expected);
+    CHECK(entries < 40'000);
+  }
+}
+
+// Valid trades, but for one cell.
+struct Columns {
+  static constexpr std::int64_t latest_ns = 20'000 * day_ns;
+
+  explicit Columns(Random& random) {
+    for (std::int64_t rows = random.between(min_vector_rows, 40); rows > 0; --rows) {
+      time_ns.push_back(random.between(february_1970_ns, latest_ns));
+      price.push_back(100 * random.normal());
+      amount.push_back(std::exp(9 * random.normal()));
+    }
+    const auto odd_value = [&] {
+      return random.pick({0.0, -0.0, -1.0, pack(std::nullopt), -pack(std::nullopt), Limits::quiet_NaN(),
+                          Limits::infinity(), -Limits::infinity(), Limits::max(), Limits::min(),
+                          Limits::denorm_min(), -Limits::denorm_min()});
+    };
+    const std::int64_t row = random.between(0, std::ssize(time_ns) - 1);
+    if (random.chance(0.5)) price[row] = odd_value();
+    if (random.chance(0.5)) amount[row] = odd_value();
+    if (random.chance(0.3)) {
+      time_ns[row] = random.pick(
+          {latest_ns, latest_ns + 1, february_1970_ns, february_1970_ns - 1, 0L, INT64_MIN, INT64_MAX});
+    }
+  }
+
+  bool validity_agrees() const {
+    bool valid = true;
+    for (std::size_t row = 0; row < time_ns.size(); ++row) {
+      valid =
+          valid && check_trade(time_ns[row], price[row], amount[row], {latest_ns, true}) == Outcome::applied;
+    }
+    return are_plainly_valid(time_ns.data(), price.data(), amount.data(), time_ns.size(), latest_ns) == valid;
+  }
+
+  bool buckets_agree(const double* prices) const {
+    std::vector<Bucket> in_vectors(amount.size());
+    std::vector<Bucket> one_by_one(amount.size());
+    find_buckets_in_vectors(prices, amount.data(), amount.size(), in_vectors.data());
+    find_buckets_one_by_one(prices, amount.data(), amount.size(), one_by_one.data());
+    return in_vectors == one_by_one;
+  }
+
+  std::vector<std::int64_t> time_ns;
+  std::vector<double> price;
+  std::vector<double> amount;
+};
+
+TEST_CASE("the vector kernels follow the scalar rules on every instruction set") {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    std::vector<std::uint64_t> failing_seeds;
+    for (const std::uint64_t seed : seeds(5'000)) {
+      Random random(seed);
+      const Columns columns(random);
+      if (!columns.validity_agrees() || !columns.buckets_agree(nullptr) ||
+          !columns.buckets_agree(columns.price.data())) {
+        failing_seeds.push_back(seed);
+      }
+    }
+    CAPTURE(hwy::TargetName(target), failing_seeds);
+    CHECK(failing_seeds.empty());
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace tapeline::views

@@ -1,0 +1,1 @@
+tapeline_add_tests(backtest SOURCES backtest_test.cpp LIBRARIES tapeline_backtest tapeline_model)
