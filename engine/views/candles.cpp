@@ -9,10 +9,13 @@ namespace {
 template <class Item>
 Item& insert_growing(boost::circular_buffer<Item>& items, std::size_t index, const Item& item) {
   if (items.full()) items.set_capacity(std::max<std::size_t>(2, 2 * items.capacity()));
+  const auto place = items.begin() + static_cast<std::ptrdiff_t>(index);
   if (index == items.size()) {
     items.push_back(item);
+  } else if (index < items.size() / 2) {
+    items.rinsert(place, item);  // moves the items before it, which are fewer
   } else {
-    items.insert(items.begin() + static_cast<std::ptrdiff_t>(index), item);
+    items.insert(place, item);
   }
   return items[index];
 }
@@ -95,7 +98,7 @@ void Candles::add_bar(const Bar& bar, Sink& sink) {
   if (place_of_bar != bars.end() && place_of_bar->time_ns == bar.time_ns) {
     if (same_values(*place_of_bar, bar)) return;
     replaced = std::exchange(*place_of_bar, bar);
-  } else {
+  } else if (bar.time_ns == asset_time_ns || !is_stale_in_every_series(asset, bar.time_ns, asset_time_ns)) {
     if (bars.full()) forget_old_bars(asset);
     insert_growing(bars, first_bar_from(bars, bar.time_ns) - bars.begin(), bar);
   }
@@ -131,6 +134,14 @@ void Candles::close_if_past(Place place, std::int64_t asset_time_ns, Sink& sink)
 bool Candles::is_stale(Place place, std::int64_t time_ns, std::int64_t asset_time_ns) {
   Series& series = series_[place.series];
   return series.buckets.bucket_of(time_ns).end_ns <= asset_time_ns - series.lateness_ns;
+}
+
+bool Candles::is_stale_in_every_series(std::uint32_t asset, std::int64_t time_ns,
+                                       std::int64_t asset_time_ns) {
+  for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
+    if (!is_stale(place, time_ns, asset_time_ns)) return false;
+  }
+  return true;
 }
 
 // Finds or makes the candle that holds the time. Null if it is too late for that one.

@@ -75,6 +75,7 @@ class Candles {
 
   void close_if_past(Place place, std::int64_t asset_time_ns, Sink& sink);
   bool is_stale(Place place, std::int64_t time_ns, std::int64_t asset_time_ns);
+  bool is_stale_in_every_series(std::uint32_t asset, std::int64_t time_ns, std::int64_t asset_time_ns);
   State* state_for(Place place, std::int64_t time_ns, std::int64_t asset_time_ns);
   void forget_old_bars(std::uint32_t asset);
 

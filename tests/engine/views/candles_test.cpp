@@ -1,3 +1,6 @@
+#include <ctime>
+#include <functional>
+
 #include "tests/engine/views/candle_stream_model.hpp"
 #include "tests/engine/views/rig.hpp"
 #include "tests/model/admission_model.hpp"
@@ -158,6 +161,25 @@ TEST_CASE("a bar goes whole into the bucket of its start, in intervals at least 
   CHECK(each(rig.forming(), &Candle::interval) == std::vector{Name("5m"), Name("1h")});
   CHECK(each(rig.forming(), &Candle::start_ns) == std::vector{opening_ns, opening_ns});
   CHECK(each(rig.forming(), &Candle::volume) == Figures{3, 3});
+}
+
+TEST_CASE("old bars, and bars that come newest first, cost about as much as bars in order") {
+  constexpr int count = 30'000;
+  Rig rig(candles_of({"1d"}));
+  const auto processor_time_for = [&](std::int64_t first_second, std::int64_t direction) {
+    Records bars;
+    for (int index = 0; index < count; ++index)
+      bars.push_back(bar(first_second + direction * index, 1, index));
+    const std::clock_t before = std::clock();
+    rig.feed(bars);
+    return std::clock() - before;
+  };
+  // Moving all the forming candle's bars to make room for each takes a thousand times as long.
+  const std::clock_t limit = 50 * processor_time_for(0, 1);
+  CHECK(processor_time_for(-1, -1) < limit);
+  CHECK(processor_time_for(-5 * 86'400, 1) < limit);
+  CHECK(ohlcv(rig.forming().at(0)) == Figures{count - 1, count - 1, 0, count - 1, 2 * count});
+  CHECK(rig.results.stale.size() == count);
 }
 
 TEST_CASE("a bar of 31 days fits a month, but not four weeks") {
