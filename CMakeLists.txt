@@ -9,6 +9,11 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "")
+endif()
+
 # Fused multiply-adds would break compensated sums, and make results differ between processors.
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wshadow -Wno-missing-field-initializers
                     -ffp-contract=off)
@@ -32,6 +37,7 @@ add_subdirectory(engine/views)
 add_subdirectory(engine/runtime)
 add_subdirectory(feeders)
 add_subdirectory(tools)
+add_subdirectory(perf)
 
 enable_testing()
 add_subdirectory(tests)

@@ -1,2 +1,40 @@
 add_library(tapeline_backtest STATIC backtest/backtest.cpp backtest/bar_spool.cpp backtest/final_candles.cpp)
 target_link_libraries(tapeline_backtest PUBLIC tapeline_feeders tapeline_views absl::btree absl::function_ref)
+
+find_package(simdjson REQUIRED)
+
+add_library(tapeline_output STATIC
+  output/console.cpp
+  output/escaping.cpp
+  output/result_rows.cpp
+  output/row_writer.cpp
+  output/table.cpp
+  output/values.cpp)
+target_link_libraries(tapeline_output PUBLIC tapeline_records fmt::fmt PRIVATE absl::time simdjson::simdjson)
+
+add_library(tapeline_cli STATIC
+  cli/attended_source.cpp
+  cli/child_process.cpp
+  cli/feed.cpp
+  cli/notes.cpp
+  cli/run.cpp
+  cli/serve.cpp
+  cli/status.cpp
+  cli/stop_signals.cpp
+  cli/watch.cpp)
+target_link_libraries(tapeline_cli PUBLIC tapeline_backtest tapeline_files tapeline_output tapeline_runtime)
+
+find_package(CLI11 REQUIRED)
+
+add_executable(tapeline app/allocator.cpp app/demo.cpp app/main.cpp)
+target_compile_definitions(tapeline PRIVATE TAPELINE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tapeline PRIVATE tapeline_cli tapeline_harness CLI11::CLI11)
+# Parsing arguments is slow to compile and takes no time to run.
+set_source_files_properties(app/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+# Sanitizers bring their own allocator.
+if(NOT TAPELINE_SANITIZE)
+  find_package(mimalloc REQUIRED)
+  target_compile_definitions(tapeline PRIVATE TAPELINE_MIMALLOC)
+  target_link_libraries(tapeline PRIVATE mimalloc)
+endif()

@@ -1,0 +1,31 @@
+#include "tools/app/allocator.hpp"
+
+#ifdef TAPELINE_MIMALLOC
+#include <mimalloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstddef>
+#include <memory>
+#endif
+
+namespace tapeline::app {
+
+void reserve_heap() {
+#ifdef TAPELINE_MIMALLOC
+  constexpr std::size_t alignment = std::size_t{64} << 20;
+  const std::size_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / alignment * alignment;
+  std::size_t mapped = bytes + alignment;
+  void* start =
+      mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) return;  // under a limit on address space, the allocator asks as it goes
+  std::align(alignment, bytes, start, mapped);
+  // Trades land all over the histograms, so with small pages most would miss the TLB.
+  madvise(start, bytes, MADV_HUGEPAGE);
+  mi_option_set(mi_option_eager_commit_delay, 0);
+  mi_manage_os_memory(start, bytes, /*is_committed=*/true, /*is_large=*/true, /*is_zero=*/true,
+                      /*numa_node=*/-1);
+#endif
+}
+
+}  // namespace tapeline::app

@@ -1,0 +1,305 @@
+// The command line: which commands and options there are, and what --help says of them.
+#include <functional>
+#include <map>
+
+#include <CLI/CLI.hpp>
+
+#include <tapeline/error.hpp>
+
+#include "engine/runtime/setting_keys.hpp"
+#include "perf/harness/bench.hpp"
+#include "tools/app/allocator.hpp"
+#include "tools/app/demo.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/output/console.hpp"
+
+namespace tapeline::app {
+namespace {
+
+// Runs the command that was chosen.
+using Action = std::function<int()>;
+
+// Makes a command whose arguments outlive the parsing.
+template <class Arguments, class Function>
+std::pair<CLI::App&, Arguments&> add_command(CLI::App& parent, Action& action, const std::string& name,
+                                             const std::string& summary, Function function) {
+  auto arguments = std::make_shared<Arguments>();
+  CLI::App* command = parent.add_subcommand(name, summary);
+  command->callback([&action, arguments, function] { action = [=] { return function(*arguments); }; });
+  return {*command, *arguments};
+}
+
+// An option whose text goes through one of the project's own parsers.
+template <class Set>
+CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& type,
+                        const std::string& help, Set set) {
+  const auto parse = [=](const std::string& text) {
+    try {
+      set(text);
+    } catch (const UsageError& error) {
+      throw CLI::ValidationError(name, error.what());
+    }
+  };
+  return command.add_option_function<std::string>(name, parse, help)->type_name(type);
+}
+
+template <class Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value,
+                        const std::vector<std::string>& names, const std::string& help) {
+  const std::string choices = fmt::to_string(fmt::join(names, "|"));
+  return add_parsed(command, name, choices, help, [=, &value](const std::string& text) {
+    const auto found = std::ranges::find(names, text);
+    if (found == names.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, choices));
+    value = static_cast<Value>(found - names.begin());
+  });
+}
+
+template <class Number, class Target>
+CLI::Option* add_number(CLI::App& command, const std::string& name, Target& target, Number least, Number most,
+                        const std::string& help) {
+  return add_parsed(command, name, "N", help, [=, &target](const std::string& text) {
+    double number = 0;
+    if (!CLI::detail::lexical_cast(text, number) ||
+        !(number >= static_cast<double>(least) && number <= static_cast<double>(most)) ||
+        static_cast<double>(static_cast<Number>(number)) != number) {
+      throw UsageError(fmt::format("'{}' is not a {}number from {} to {}", text,
+                                   std::is_integral_v<Number> ? "whole " : "", least, most));
+    }
+    target = static_cast<Number>(number);
+  });
+}
+
+void add_name(CLI::App& command, std::string& name) {
+  command.add_option("--name", name, "Which engine (default: default)")->type_name("NAME");
+}
+
+void add_engine(CLI::App& command, cli::EngineArguments& engine) {
+  add_name(command, engine.name);
+  add_parsed(command, "--timeout", "DURATION", "Give up after waiting this long for an engine, such as 10s",
+             [&](const std::string& text) {
+               engine.timeout.emplace(runtime::parse_non_negative_duration_ns(text));
+             });
+}
+
+void add_format(CLI::App& command, output::Format& format) {
+  add_choice(command, "--format", format, {"table", "csv", "jsonl"},
+             "Default: a table on a terminal, else JSON Lines");
+}
+
+CLI::Option* add_result_kind(CLI::App& command, const std::string& name, cli::ResultKind& kind,
+                             const std::string& help) {
+  return add_choice(command, name, kind, {"alerts", "candles", "averages"}, help);
+}
+
+void add_idle(CLI::App& command, Idle& idle, const std::string& fallback) {
+  add_choice(command, "--idle", idle, {"adaptive", "spin", "sleep"},
+             "With nothing to read: spin for a second and then nap, always spin, or always nap (default: " +
+                 fallback + ")");
+}
+
+void add_views(CLI::App& command, cli::ViewArguments& views) {
+  command.option_defaults()->group("Views");
+  command
+      .add_option("--config", views.config_path, "A TOML file of named views; without one, one of each kind")
+      ->type_name("FILE");
+  const auto add = [&](const std::string& flag, const std::string& key, const std::string& type,
+                       const std::string& help) {
+    add_parsed(command, flag, type, help,
+               [&views, key](const std::string& text) { views.shortcuts[key] = text; });
+  };
+  add("--quantile", "quantile", "Q", "Alert at or above this quantile (default: 0.99)");
+  add("--days", "days", "N", "...of this many calendar days (default: 30)");
+  add("--min-days", "min_days", "N", "No alerts until the window has trades on this many days (default: 1)");
+  add("--min-trades", "min_trades", "N", "No alerts until the window has this many trades (default: 1)");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--interval",
+          [&](const auto& texts) { views.shortcuts["intervals"] = fmt::to_string(fmt::join(texts, ",")); },
+          "Candle lengths, in s, m, h, d, w or mo (default: 1m,4h)")
+      ->type_name("LIST")
+      ->allow_extra_args(false);
+  add("--tz", "tz", "ZONE", "The zone of days and candles, such as America/New_York (default: UTC)");
+  add("--offset", "offset", "DURATION", "When the candles' day starts, such as 9h30m (default: 0)");
+  add("--last", "last", "N", "Average this many values (default: 10)");
+  command.add_flag_callback(
+      "--weighted", [&] { views.shortcuts["weighted"] = "true"; }, "Weight the average by amount");
+  command.option_defaults()->group("Options");
+}
+
+CLI::Option* add_files(CLI::App& command, feeders::FileOptions& files) {
+  CLI::Option* paths =
+      command.add_option("files", files.paths, "CSV or JSON Lines, plain or compressed; - is standard input");
+  command.option_defaults()->group("Reading files");
+  command
+      .add_option("--columns", files.columns,
+                  "By position (time,price,_,amount), or by name or JSON path (time=data.T,...)")
+      ->type_name("LIST");
+  command.add_option("--asset", files.asset, "The asset, for a file with no such column")->type_name("NAME");
+  command.add_option("--input-tz", files.input_tz, "The zone of times that name none (default: UTC)")
+      ->type_name("ZONE");
+  command.add_option("--time-format", files.time_format, "As for strptime, such as '%d/%m/%Y %H:%M'")
+      ->type_name("FORMAT");
+  add_parsed(command, "--bar-length", "DURATION",
+             "How long each bar is (default: from the gaps between rows)", [&](const std::string& text) {
+               files.bar_length_ns = text.ends_with("mo") ? views::Interval::parse(text).nominal_ns()
+                                                          : views::parse_duration_ns(text);
+             });
+  command.add_flag("--signed-amounts", files.signed_amounts, "Take the size of negative amounts");
+  command.add_option("--rejects", files.rejects_path, "Keep rejected rows in this file")->type_name("FILE");
+  command.option_defaults()->group("Options");
+  return paths->type_name("FILE");
+}
+
+void add_serve(CLI::App& app, Action& action) {
+  const auto serve = [](const cli::ServeArguments& arguments) {
+    reserve_heap();
+    return cli::serve(arguments);
+  };
+  auto made = add_command<cli::ServeArguments>(app, action, "serve", "Run the engine", serve);
+  CLI::App& command = made.first;
+  cli::ServeArguments& arguments = made.second;
+  add_name(command, arguments.name);
+  command
+      .add_option("--cores", arguments.cores,
+                  "One shard on each, such as 2,3 (default: the last allowed core)")
+      ->type_name("LIST")
+      ->delimiter(',');
+  add_idle(command, arguments.idle, "adaptive");
+  command.add_flag("--ephemeral")->description("Keep nothing on disk; this version never does");
+  add_parsed(command, "--group", "[GROUP]",
+             "Let a group's members publish and subscribe (default: only this user)",
+             [&](const std::string& text) { arguments.group = text; })
+      ->expected(0, 1);
+  command.add_flag("--quiet", arguments.quiet, "Log only warnings and errors");
+  add_views(command, arguments.views);
+  command.footer("Example:\n  tapeline serve --cores 3 --quantile 0.999 --interval 1m,1h,1d");
+}
+
+void add_feed(CLI::App& app, Action& action) {
+  auto [command, arguments] = add_command<cli::FeedArguments>(
+      app, action, "feed", "Publish files, a pipe or generated trades to an engine", cli::feed);
+  add_engine(command, arguments.engine);
+  command
+      .add_option("--feed", arguments.feed, "The feed's name, for alerts, counters and comparing trade ids")
+      ->type_name("NAME");
+  CLI::Option* rate = add_number(command, "--rate", arguments.pace.rate, 1e-3, 1e9,
+                                 "Records per second (default: as fast as possible)");
+  add_number(command, "--speed", arguments.pace.speed, 1e-3, 1e12, "Replay at this multiple of recorded time")
+      ->excludes(rate);
+  add_files(command, arguments.files);
+
+  command.option_defaults()->group("Generating trades");
+  CLI::Option* synthetic = command.add_flag(
+      "--synthetic", arguments.synthetic, "Trades that end now or, with --rate, are dated as they are sent");
+  add_number<std::uint64_t>(command, "--count", arguments.count, 0, 100'000'000'000,
+                            "How many (default: 1,000,000; with --rate, no end)")
+      ->needs(synthetic);
+  add_number<std::uint32_t>(command, "--assets", arguments.assets, 1, max_assets,
+                            "Of how many assets (default: 200)")
+      ->needs(synthetic);
+  add_number<std::uint32_t>(command, "--seed", arguments.seed, 0, UINT32_MAX, "Which trades (default: 1)")
+      ->needs(synthetic);
+  command.footer("Examples:\n  tapeline feed trades.csv.gz\n  tapeline feed --synthetic --rate 1000");
+}
+
+void add_watch(CLI::App& app, Action& action) {
+  auto [command, arguments] = add_command<cli::WatchArguments>(
+      app, action, "watch", "Follow an engine's alerts, candles or averages", cli::watch);
+  add_result_kind(command, "topic", arguments.kind, "What to follow")->required();
+  add_engine(command, arguments.engine);
+  command
+      .add_option("--from", arguments.from,
+                  "Begin at the start, or after a cursor that watch printed (default: now)")
+      ->type_name("start|CURSOR");
+  add_number<std::uint64_t>(command, "--count", arguments.count, 0, 1'000'000'000'000'000,
+                            "Stop after this many rows");
+  command.add_option("--asset", arguments.assets, "Only this asset; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  command.add_flag("--forming", arguments.forming, "Also candles that have not closed yet");
+  add_idle(command, arguments.idle, "sleep");
+  add_format(command, arguments.format);
+  command.footer("Example:\n  tapeline watch alerts --from start --asset BTC-USDT");
+}
+
+void add_run(CLI::App& app, Action& action) {
+  auto [command, arguments] = add_command<cli::RunArguments>(
+      app, action, "run", "Apply the views to files, with no engine", cli::run);
+  add_result_kind(command, "--emit", arguments.kind, "Which results (default: alerts)");
+  add_format(command, arguments.format);
+  add_views(command, arguments.views);
+  add_files(command, arguments.files)->required();
+  command.footer(
+      "Examples:\n  tapeline run trades.csv --min-trades 1000\n  tapeline run bars.csv --emit candles "
+      "--interval 1d --tz Europe/London");
+}
+
+void add_status(CLI::App& app, Action& action) {
+  auto [command, arguments] = add_command<cli::StatusArguments>(
+      app, action, "status", "Show an engine's counters; fails unless it is running", cli::status);
+  add_name(command, arguments.name);
+  add_format(command, arguments.format);
+}
+
+void add_bench_options(CLI::App& command, perf::BenchArguments& arguments, double& seconds) {
+  add_number(command, "--seconds", seconds, 0.1, 600.0,
+             fmt::format("How long to measure (default: {})", seconds));
+  add_number<std::uint32_t>(command, "--assets", arguments.rig.assets, 1, max_assets,
+                            "How many assets (default: 200)");
+  add_number<std::uint64_t>(
+      command, "--history", arguments.rig.history, 0, 10'000'000'000,
+      "Trades to load first, over 30 days (default: 30e6; the standard load has 450e6)");
+  command.add_flag("--ephemeral")->description("Keep nothing on disk; this version never does");
+  add_format(command, arguments.format);
+}
+
+void add_bench(CLI::App& app, Action& action) {
+  CLI::App& bench =
+      *app.add_subcommand("bench", "Measure latency or throughput on this host")->require_subcommand(1);
+  auto [latency, timing] = add_command<perf::BenchArguments>(
+      bench, action, "latency", "From publish to a subscriber, beside this host's floor",
+      perf::bench_latency);
+  add_bench_options(latency, timing, timing.latency.seconds);
+  add_number(latency, "--rate", timing.latency.rate, 1e3, 2e7, "Trades per second (default: 1e6)");
+  auto [throughput, load] = add_command<perf::BenchArguments>(
+      bench, action, "throughput", "Trades per second from one producer into one shard",
+      perf::bench_throughput);
+  add_bench_options(throughput, load, load.throughput_seconds);
+}
+
+int parse_and_run(int argc, char** argv) {
+  CLI::App app("Large-trade alerts, candles and moving averages, through shared memory.", "tapeline");
+  app.set_version_flag("--version", "tapeline " TAPELINE_VERSION);
+  app.get_formatter()->column_width(34);
+  app.require_subcommand(0, 1);
+
+  Action action;
+  app.add_subcommand("demo", "See it work, in ten seconds")->callback([&] { action = demo; });
+  for (const auto add : {add_serve, add_feed, add_watch, add_run, add_status, add_bench}) add(app, action);
+  app.footer(
+      "`tapeline COMMAND --help` tells more.\nExit status: 0 done, 1 failed or some input rejected, 2 wrong "
+      "usage or configuration.");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{} (see --help)", error.what()));
+  }
+  if (action) return action();
+  fmt::print(stderr, "{}", app.help());
+  return cli::exit_usage;
+}
+
+}  // namespace
+}  // namespace tapeline::app
+
+int main(int argc, char** argv) {
+  using namespace tapeline;
+  try {
+    return app::parse_and_run(argc, argv);
+  } catch (const std::exception& error) {
+    output::note(std::string("tapeline: ") + error.what());
+    return dynamic_cast<const UsageError*>(&error) != nullptr ? cli::exit_usage : cli::exit_failed;
+  }
+}

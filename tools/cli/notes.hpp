@@ -1,0 +1,19 @@
+// What more than one command tells the user on standard error.
+#pragma once
+
+#include <string>
+
+#include "feeders/files/file_source.hpp"
+#include "tools/cli/commands.hpp"
+
+namespace tapeline::cli {
+
+void note_if_waiting_for(const EngineArguments& engine);
+
+// Names a kind of view to which the input gives nothing, with the remedy.
+void note_if_no_input(ResultKind kind, feeders::FileContents contents);
+
+// The closing counts of what was not used. Returns the exit status.
+int note_unused_rows(const feeders::FileSource& files);
+
+}  // namespace tapeline::cli

@@ -1,0 +1,60 @@
+#include <grp.h>
+
+#include <csignal>
+#include <set>
+
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "engine/runtime/engine.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/stop_signals.hpp"
+
+namespace tapeline::cli {
+namespace {
+
+gid_t find_group(const std::string& name) {
+  if (name.empty()) return getegid();
+  const group* found = getgrnam(name.c_str());  // NOLINT(concurrency-mt-unsafe): no other thread exists yet
+  if (found == nullptr) throw UsageError(fmt::format("--group: there is no group '{}'", name));
+  return found->gr_gid;
+}
+
+std::string list_views(const views::Settings& settings) {
+  std::vector<std::string_view> names;
+  for (const auto& view : settings.outliers) names.emplace_back(view.name);
+  for (const auto& view : settings.candles) names.emplace_back(view.name);
+  for (const auto& view : settings.averages) names.emplace_back(view.name);
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+}  // namespace
+
+int serve(const ServeArguments& arguments) {
+  spdlog::set_default_logger(spdlog::stderr_color_mt("tapeline"));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
+  if (arguments.quiet) spdlog::set_level(spdlog::level::warn);
+  std::signal(SIGPIPE, SIG_IGN);  // a closed log is no reason to stop
+  catch_stop_signals();
+
+  const runtime::EngineOptions options{
+      .name = arguments.name,
+      .config = runtime::load_config(arguments.views.config_path, arguments.views.shortcuts),
+      .cores = arguments.cores,
+      .idle = arguments.idle,
+      .access = {arguments.group ? std::optional(find_group(*arguments.group)) : std::nullopt}};
+  {
+    const runtime::Engine engine(options);
+    const auto& cores = engine.cores();
+    runtime::run_only_on(runtime::cores_other_than(cores));
+    if (std::set(cores.begin(), cores.end()).size() < cores.size())
+      spdlog::warn("shards that share a core are slow");
+    spdlog::info("engine '{}' is ready on core {}, with the views {}; it keeps nothing on disk", options.name,
+                 fmt::join(cores, ","), list_views(options.config.views));
+    while (!stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  spdlog::info("engine '{}' has stopped", options.name);
+  return exit_done;
+}
+
+}  // namespace tapeline::cli

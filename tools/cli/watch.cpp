@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <utility>
+
+#include <tapeline/subscriber.hpp>
+
+#include "tools/cli/notes.hpp"
+#include "tools/cli/stop_signals.hpp"
+#include "tools/output/console.hpp"
+#include "tools/output/result_rows.hpp"
+
+namespace tapeline::cli {
+namespace {
+
+template <class Result>
+decltype(auto) row_of(const Result& result) {
+  if constexpr (std::is_same_v<Result, Alert>) {
+    return output::LiveAlert{result};
+  } else {
+    return result;
+  }
+}
+
+template <class Result>
+class Watch {
+ public:
+  explicit Watch(const WatchArguments& arguments)
+      : arguments_(&arguments),
+        subscriber_(options_for(arguments)),
+        rows_(arguments.format, row_of(Result{})) {}
+
+  int follow() {
+    catch_stop_signals();
+    output::note(fmt::format("watching engine '{}'", arguments_->engine.name));
+    for (std::uint64_t shown = 0; shown < arguments_->count && !stop_requested();) {
+      const std::optional<Result> result = next();
+      note_gaps();
+      if (!result || !is_wanted(result->asset)) continue;
+      rows_.write(row_of(*result));
+      ++shown;
+    }
+    rows_.finish();
+    if (arguments_->kind != ResultKind::averages)
+      output::note("to go on from here: --from " + subscriber_.cursor().to_string());
+    return missed_ == 0 ? exit_done : exit_failed;
+  }
+
+ private:
+  static SubscriberOptions options_for(const WatchArguments& arguments) {
+    if (arguments.forming && arguments.kind != ResultKind::candles)
+      throw UsageError("--forming is for candles");
+    SubscriberOptions options{
+        .engine = arguments.engine.name,
+        .from = arguments.from ? std::optional(Cursor::parse(*arguments.from)) : std::nullopt,
+        .forming = arguments.forming,
+        .idle = arguments.idle,
+        .timeout = arguments.engine.timeout};
+    // Averages always start with every current value.
+    if (arguments.kind == ResultKind::averages && options.from == Cursor{}) options.from.reset();
+    note_if_waiting_for(arguments.engine);
+    return options;
+  }
+
+  std::optional<Result> next() {
+    if (auto result = subscriber_.poll()) return result;
+    rows_.flush();
+    auto result = subscriber_.wait(std::chrono::milliseconds(100));
+    if (!result || state_ != EngineState::running) note_state();
+    return result;
+  }
+
+  bool is_wanted(std::string_view asset) const {
+    return arguments_->assets.empty() ||
+           std::ranges::find(arguments_->assets, asset) != arguments_->assets.end();
+  }
+
+  void note_state() {
+    const EngineState state = subscriber_.engine_state();
+    if (std::exchange(state_, state) != state) output::note(fmt::format("the engine is {}", name_of(state)));
+  }
+
+  void note_gaps() {
+    if (const std::uint64_t epochs = subscriber_.new_epochs(); std::exchange(new_epochs_, epochs) != epochs) {
+      output::note("the engine has started a new epoch: seq counts from 1 again");
+    }
+    if (const std::uint64_t missed = subscriber_.missed(); missed != missed_) {
+      output::note(
+          fmt::format("missed {} results: they were overwritten before they were read", missed - missed_));
+      missed_ = missed;
+    }
+  }
+
+  const WatchArguments* arguments_;
+  Subscriber<Result> subscriber_;
+  output::RowWriter rows_;
+  EngineState state_ = EngineState::running;
+  std::uint64_t missed_ = 0;
+  std::uint64_t new_epochs_ = 0;
+};
+
+}  // namespace
+
+int watch(const WatchArguments& arguments) {
+  if (arguments.kind == ResultKind::alerts) return Watch<Alert>(arguments).follow();
+  if (arguments.kind == ResultKind::candles) return Watch<Candle>(arguments).follow();
+  return Watch<Average>(arguments).follow();
+}
+
+}  // namespace tapeline::cli

@@ -1,0 +1,20 @@
+// The two standard streams. Results go to one; notes and the progress bar share the other.
+#pragma once
+
+#include <string_view>
+
+namespace tapeline::output {
+
+bool results_go_to_terminal();
+
+// Throws Error if they cannot be written.
+void write_results(std::string_view text);
+
+// One line on standard error, with control characters escaped.
+void note(std::string_view line);
+
+// These do nothing unless standard error is a terminal. A fraction below 0 means that the end is unknown.
+void show_progress(double fraction, std::string_view label);
+void hide_progress();
+
+}  // namespace tapeline::output

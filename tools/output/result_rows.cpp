@@ -1,0 +1,65 @@
+#include "tools/output/result_rows.hpp"
+
+namespace tapeline::output {
+namespace {
+
+std::optional<Rounded> rounded(std::optional<double> value) {
+  return value ? std::optional(Rounded{*value}) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string_view> unless_empty(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+void describe(const Alert& alert, RowWriter& row) {
+  row.field("shard", alert.shard);
+  row.field("seq", alert.seq);
+  row.field("view", alert.view);
+  row.field("time", Time{alert.time_ns});
+  row.field("asset", alert.asset);
+  row.field("user_id", unless_empty(alert.user_id));
+  row.field("trade_id", alert.trade_id);
+  row.field("price", alert.price);
+  row.field("amount", alert.amount);
+  row.field("threshold", alert.threshold);
+  row.field("samples", alert.samples);
+  row.field("days", alert.days);
+}
+
+void describe(const LiveAlert& live, RowWriter& row) {
+  describe(live.alert, row);
+  row.field("feed", unless_empty(live.alert.feed));
+  row.field("published_at", Time{live.alert.published_at_ns});
+  row.field("detected_at", Time{live.alert.detected_at_ns});
+}
+
+void describe(const Candle& candle, RowWriter& row) {
+  row.field("shard", candle.shard);
+  row.field("seq", candle.closed ? std::optional(candle.seq) : std::nullopt);
+  row.field("view", candle.view);
+  row.field("start", Time{candle.start_ns});
+  row.field("asset", candle.asset);
+  row.field("interval", candle.interval);
+  row.field("open", candle.open);
+  row.field("high", candle.high);
+  row.field("low", candle.low);
+  row.field("close", candle.close);
+  row.field("volume", Rounded{candle.volume});
+  row.field("vwap", rounded(candle.vwap));
+  row.field("trades", candle.trades);
+  row.field("revision", candle.revision);
+  row.field("closed", candle.closed);
+}
+
+void describe(const Average& average, RowWriter& row) {
+  row.field("time", Time{average.time_ns});
+  row.field("asset", average.asset);
+  row.field("view", average.view);
+  row.field("value", rounded(average.value));
+  row.field("count", average.count);
+  row.field("version", average.version);
+}
+
+}  // namespace tapeline::output
