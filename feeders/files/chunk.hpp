@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -24,7 +25,10 @@ class Chunk {
     return {bytes_.data() + size_, size};
   }
   void resize(std::size_t size) { size_ = size; }
-  void append(std::string_view text) { size_ += text.copy(room(text.size()).data(), text.size()); }
+  void append(std::string_view text) {
+    std::ranges::copy(text, room(text.size()).begin());
+    size_ += text.size();
+  }
 
   // The number of the line on which a part of the text starts.
   std::uint64_t line_of(std::string_view part) const {

@@ -13,6 +13,8 @@
 namespace tapeline::feeders {
 namespace {
 
+constexpr std::size_t first_chunk_bytes = 4096;
+
 std::string_view first_line(std::string_view text) {
   return {text.begin(), std::ranges::find_if(text, is_line_end)};
 }
@@ -107,9 +109,11 @@ WholeRows ChunkReader::cut_unclosed_quote(std::string_view text) const {
 }
 
 std::size_t ChunkReader::read_more(Chunk& chunk) {
-  // Never past the limit, so that any row that is found is within it.
+  // Chunks start small, which is all that a survey or a short file needs. None goes past the limit, so
+  // any row that is found is within it.
+  const std::size_t usual = std::min<std::size_t>(chunk_bytes_, first_chunk_bytes + 2 * next_.offset);
   const std::size_t held = chunk.text().size();
-  const std::size_t goal = held < chunk_bytes_ ? chunk_bytes_ : 2 * held;
+  const std::size_t goal = held < usual ? usual : 2 * held;
   ByteStream& stream = decompressed_ ? *decompressed_ : file_;
   const std::size_t size = stream.read(chunk.room(std::min(goal, max_line_bytes + 1) - held));
   chunk.resize(held + size);
