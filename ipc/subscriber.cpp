@@ -1,5 +1,6 @@
 #include <type_traits>
 #include <unordered_map>
+#include <utility>
 
 #include <tapeline/subscriber.hpp>
 
@@ -14,35 +15,40 @@ namespace {
 class Freshness {
  public:
   bool admit(const Average& average) {
-    return admit(entry(average.view, {}, average.asset), average.version);
+    return advance(average_versions_[key(average.view, {}, average.asset)], average.version);
   }
 
   bool admit(const Candle& candle, std::uint64_t version) {
-    Entry& known = entry(candle.view, candle.interval, candle.asset);
-    if (!candle.closed) return candle.start_ns > known.closed_start_ns && admit(known, version);
-    known.closed_start_ns = std::max(known.closed_start_ns, candle.start_ns);
-    return true;
+    Series& known = series_[key(candle.view, candle.interval, candle.asset)];
+    if (candle.closed) {
+      known.closed_start_ns = std::max(known.closed_start_ns, candle.start_ns);
+      return true;
+    }
+    // The version only orders forming candles: it also rises when some other candle changes.
+    return candle.start_ns > known.closed_start_ns && advance(known.version, version) &&
+           std::exchange(known.forming, candle) != candle;
   }
 
  private:
-  struct Entry {
+  struct Series {
     std::uint64_t version = 0;
     std::int64_t closed_start_ns = INT64_MIN;
+    Candle forming;
   };
 
-  static bool admit(Entry& known, std::uint64_t version) {
-    if (version <= known.version) return false;
-    known.version = version;
+  static bool advance(std::uint64_t& known, std::uint64_t version) {
+    if (version <= known) return false;
+    known = version;
     return true;
   }
 
-  Entry& entry(std::string_view view, std::string_view interval, std::string_view asset) {
-    key_.assign(view).append(1, '\0').append(interval).append(1, '\0').append(asset);
-    return entries_[key_];
+  const std::string& key(std::string_view view, std::string_view interval, std::string_view asset) {
+    return key_.assign(view).append(1, '\0').append(interval).append(1, '\0').append(asset);
   }
 
   std::string key_;
-  std::unordered_map<std::string, Entry> entries_;
+  std::unordered_map<std::string, std::uint64_t> average_versions_;
+  std::unordered_map<std::string, Series> series_;
 };
 
 }  // namespace
