@@ -77,6 +77,13 @@ void Engine::start(const EngineOptions& options) {
 }
 
 void Engine::shut_down() {
+  // Followers are about to lose their connections, but must still get what the last records bring.
+  for (ShardThread& thread : shards_) {
+    thread.call([](Shard& shard) {
+      shard.latest(ipc::Topic::averages).add_follower();
+      shard.latest(ipc::Topic::forming_candles).add_follower();
+    });
+  }
   control_thread_ = {};
   listener_.reset();
   for (ShardThread& shard : shards_) shard.stop();
