@@ -20,9 +20,10 @@ using Group = std::vector<const Record*>;
 Group standing(const Records& records) {
   Group kept;
   std::set<std::pair<std::string, std::int64_t>> later_bars;
-  for (auto record = records.rbegin(); record != records.rend(); ++record) {
+  for (std::size_t left = records.size(); left > 0; --left) {
+    const Record* record = &records[left - 1];
     if (record->bar && !later_bars.emplace(record->asset, record->time_ns).second) continue;
-    if (record->price) kept.push_back(&*record);
+    if (record->price) kept.push_back(record);
   }
   std::sort(kept.begin(), kept.end(), [](const Record* left, const Record* right) {
     return std::pair(left->time_ns, left) < std::pair(right->time_ns, right);

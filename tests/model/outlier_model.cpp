@@ -23,7 +23,7 @@ enum class Verdict { alert, no_alert, either };
 
 class SortedWindow {
  public:
-  explicit SortedWindow(const OutlierRule& rule) : rule_(rule) {}
+  explicit SortedWindow(OutlierRule rule) : rule_(std::move(rule)) {}
 
   void add(std::int64_t day, double value) {
     if (!by_day_.empty() && day <= by_day_.rbegin()->first - rule_.days) return;

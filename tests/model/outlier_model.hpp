@@ -13,7 +13,7 @@ namespace tapeline::testing {
 
 // What is wrong with `alerts` as the view's answer to the accepted `records`; empty if nothing is.
 //
-//   CHECK(fault_in_alerts(trades, alerts) == "");
+//   CHECK(fault_in_alerts(trades, alerts) == no_fault);
 //
 // Only the order within an asset matters. Alerts of other views are ignored, and so are `shard`, `seq` and
 // the fields that only a running engine sets.

@@ -39,4 +39,7 @@ struct Record {
 
 using Records = std::vector<Record>;
 
+// Comparing with this, and not asking empty(), makes a failing test print the fault.
+inline const std::string no_fault;
+
 }  // namespace tapeline::testing

@@ -14,7 +14,7 @@ using Means = std::vector<std::optional<double>>;
 // Also holds them to the model.
 std::vector<Average> averages_for(const Records& records, const AverageSettings& view) {
   std::vector<Average> averages = Rig({.averages = {view}}).feed(records).averages;
-  CHECK(fault_in_averages(records, averages, view) == "");
+  CHECK(fault_in_averages(records, averages, view) == no_fault);
   return averages;
 }
 
@@ -54,7 +54,8 @@ TEST_CASE("averages match a list of the last N, with late values, ties and repla
     const views::Settings settings = every_kind(random);
     const Records records = random_records(seed);
     const std::vector<Average> averages = Rig(settings).feed(records).averages;
-    for (const auto& view : settings.averages) REQUIRE(fault_in_averages(records, averages, view) == "");
+    for (const auto& view : settings.averages)
+      REQUIRE(fault_in_averages(records, averages, view) == no_fault);
   }
 }
 

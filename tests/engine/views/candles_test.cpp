@@ -60,7 +60,7 @@ void require_model_stream(const CandleScenario& scenario, const Interval& interv
   }
   views::CandleSettings view = scenario.view;
   view.intervals = {interval};
-  REQUIRE(fault_in_candles(model.in_time, candles, view) == "");
+  REQUIRE(fault_in_candles(model.in_time, candles, view) == no_fault);
 }
 
 TEST_CASE("candles close and are revised exactly when the model says, and end with its values") {

@@ -18,7 +18,7 @@ constexpr std::int64_t day_s = 86'400;
 std::vector<Alert> alerts_for(const Records& records, const OutlierRule& rule = {}) {
   const views::OutlierSettings view{.rule = rule};
   std::vector<Alert> alerts = Rig({.outliers = {view}}).feed(records).alerts;
-  CHECK(fault_in_alerts(records, alerts, view) == "");
+  CHECK(fault_in_alerts(records, alerts, view) == no_fault);
   return alerts;
 }
 
@@ -59,7 +59,7 @@ TEST_CASE("alerts match a sorted window over months of drift, gaps and late trad
         .outliers = {{"usual", {.tz = change.zone}},
                      {"odd", random_rule(random, change.zone), {{"A1", random_rule(random, "Asia/Tokyo")}}}}};
     const std::vector<Alert> alerts = Rig(settings).feed(trades).alerts;
-    for (const auto& view : settings.outliers) REQUIRE(fault_in_alerts(trades, alerts, view) == "");
+    for (const auto& view : settings.outliers) REQUIRE(fault_in_alerts(trades, alerts, view) == no_fault);
   }
 }
 
@@ -217,7 +217,7 @@ TEST_CASE("the outlier model notices a missed, false or misreported alert") {
   SECTION("threshold too high") { alerts[1].threshold = 20.001; }
   SECTION("threshold too low") { alerts[1].threshold = 19.97; }
   SECTION("wrong samples") { ++alerts[1].samples; }
-  CHECK(fault_in_alerts(trades, alerts) != "");
+  CHECK(fault_in_alerts(trades, alerts) != no_fault);
 }
 
 }  // namespace

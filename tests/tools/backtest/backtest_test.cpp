@@ -78,7 +78,7 @@ TEST_CASE("final candles match a GROUP BY, and are the same to the last bit at a
     CAPTURE(seed);
     auto [view, records] = small_scenario(seed);
     const std::vector<Candle> candles = final_candles(records, {view});
-    REQUIRE(fault_in_candles(accepted(records), candles, view) == "");
+    REQUIRE(fault_in_candles(accepted(records), candles, view) == no_fault);
     for (const std::int64_t lateness_ns : {0L, hour_ns, 3'000 * day_ns}) {
       CAPTURE(lateness_ns);
       view.lateness_ns = lateness_ns;
@@ -97,9 +97,9 @@ TEST_CASE("final candles do not depend on arrival order, ties aside") {
       if (times.emplace(record.asset, record.time_ns).second) records.push_back(record);
     }
     Records reordered(records.rbegin(), records.rend());
-    REQUIRE(fault_in_candles(records, final_candles(reordered, {view}), view) == "");
+    REQUIRE(fault_in_candles(records, final_candles(reordered, {view}), view) == no_fault);
     std::shuffle(reordered.begin(), reordered.end(), Random(seed).engine());
-    REQUIRE(fault_in_candles(records, final_candles(reordered, {view}), view) == "");
+    REQUIRE(fault_in_candles(records, final_candles(reordered, {view}), view) == no_fault);
   }
 }
 
@@ -117,7 +117,7 @@ TEST_CASE("bars that have gone to disk can still be replaced, and loading them t
       corrected.amount = 1;
       bars.push_back(corrected);
     }
-    REQUIRE(fault_in_candles(bars, final_candles(bars, {view}), view) == "");
+    REQUIRE(fault_in_candles(bars, final_candles(bars, {view}), view) == no_fault);
   }
 }
 
@@ -154,13 +154,13 @@ TEST_CASE("alerts and averages match their models over the accepted records") {
     std::vector<Alert> alerts;
     ListSource for_alerts(records);
     backtest::find_alerts(for_alerts, settings, [&](const Alert& alert) { alerts.push_back(alert); });
-    REQUIRE(fault_in_alerts(accepted(records), alerts) == "");
+    REQUIRE(fault_in_alerts(accepted(records), alerts) == no_fault);
 
     std::vector<Average> averages;
     ListSource for_averages(records);
     backtest::find_averages(for_averages, settings,
                             [&](const Average& average) { averages.push_back(average); });
-    REQUIRE(fault_in_averages(accepted(records), averages) == "");
+    REQUIRE(fault_in_averages(accepted(records), averages) == no_fault);
   }
 }
 
