@@ -119,8 +119,11 @@ TEST_CASE("restarts under traffic lose and repeat no record") {
   {
     const std::jthread traffic([&, producer = engine.producer("desk")](const std::stop_token& stop) mutable {
       for (; !stop.stop_requested(); std::this_thread::sleep_for(milliseconds(1))) {
-        // Never so far ahead that the subscriber is lapped.
-        if (published > received + 10'000) continue;
+        // Never so far ahead that the subscriber is lapped. A producer rejoins only when it is called.
+        if (published > received + 10'000) {
+          producer.flush();
+          continue;
+        }
         publish_numbered(producer, "X", published, published + 50);
         published += 50;
       }

@@ -93,7 +93,7 @@ TEST_CASE_METHOD(Target,
     auto session = ipc::FeedSession::join(name.str(), "").value();
     const ipc::Segment segment = newest_segment();
     const auto scribble = [&](char* start, std::size_t size, int bytes) {
-      for (; bytes > 0; --bytes) start[random.between(0, size - 1)] = static_cast<char>(random.engine()());
+      for (; bytes > 0; --bytes) start[random.engine()() % size] = static_cast<char>(random.engine()());
     };
 
     // Half of the time the engine meets the damage as it is done, and half of the time all at once.
