@@ -154,7 +154,7 @@ class BroadcastReader {
   }
 
   // Leaves a margin, so as not to be overtaken again at once.
-  bool skip_to_oldest() {
+  [[gnu::noinline]] bool skip_to_oldest() {
     constexpr std::uint64_t reach = BroadcastRing::capacity / 8 * 7;
     const std::uint64_t written = ring_->written.load(std::memory_order_acquire);
     for (std::uint64_t index = written > reach ? written - reach : 0; index < written; ++index) {

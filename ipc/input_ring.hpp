@@ -59,6 +59,9 @@ class InputWriter {
  public:
   explicit InputWriter(InputRing& ring) : ring_(&ring), next_(released_index()), limit_(next_) {}
 
+  // The reader is polling the next slot. This starts to win its line back while the message is prepared.
+  void announce() { prefetch_for_write(&ring_->slot(next_)); }
+
   // Calls fill(char* body) to write `size` bytes. Returns false, with nothing written, if the ring is full.
   template <class Fill>
   bool try_write(std::uint8_t kind, std::uint32_t asset, std::uint8_t size, Fill fill) {
@@ -117,30 +120,32 @@ class InputReader {
   // Whether read() has anything to do. This is all that an idle shard runs.
   bool has_news() const { return load_header(next_).lap != InputRing::lap_of(next_ - InputRing::capacity); }
 
-  // Calls visit(InputHeader, const char* body) for each waiting message until one returns false, which
-  // leaves that message unread. At least 56 bytes of a body can be read. A faulty writer may change them
-  // at any time, so read each field once. Returns false if the ring is corrupt.
+  // Calls visit(InputHeader, const char* body) for each waiting message, for as long as that returns true.
+  // At least 56 bytes of a body can be read. A faulty writer may change them at any time, so read each
+  // field once. Returns false if the ring is corrupt.
   template <class Visit>
   bool read(Visit visit) {
-    std::uint64_t next = next_;
-    InputHeader header = load_header(next);
-    for (; header.lap == InputRing::lap_of(next); header = load_header(next)) {
+    const std::uint64_t first = next_;
+    for (std::uint64_t next = first;;) {
+      const InputHeader header = load_header(next);
+      if (header.lap != InputRing::lap_of(next)) {
+        next_ = next;
+        return header.lap == InputRing::lap_of(next - InputRing::capacity);
+      }
       const std::uint64_t slots = InputRing::slots_for(header.size);
-      if (!visit(header, slots == 1 ? ring_->slot(next).body.data() : gather(next, slots))) break;
+      const bool wants_more = visit(header, slots == 1 ? ring_->slot(next).body.data() : gather(next, slots));
       next += slots;
+      if (!wants_more) {
+        next_ = next;
+        return true;
+      }
       // Only under load: with little traffic this would take lines that the writer is about to need.
-      if (next - next_ > 4) prefetch(&ring_->slot(next + prefetch_distance));
+      if (next - first > 4) prefetch(&ring_->slot(next + prefetch_distance));
     }
-    next_ = next;
-    return header.lap == InputRing::lap_of(next) ||
-           header.lap == InputRing::lap_of(next - InputRing::capacity);
   }
 
   // Gives the slots read so far back to the writer.
   void release() { ring_->released.store(next_ - InputRing::first_index, std::memory_order_release); }
-
-  // A read ends by looking one slot past its last message. This keeps that look from missing the cache.
-  void prefetch_lookahead() const { prefetch(&ring_->slot(next_ + 1)); }
 
  private:
   static constexpr std::uint64_t prefetch_distance = 12;

@@ -32,12 +32,9 @@ class Producer::Impl {
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
 
+  // The last chance for records that an engine left unread to reach its successor.
   ~Impl() {
-    try {
-      // The last chance for records that an engine left unread to reach its successor.
-      if (!is_flushed()) maintain();
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): flush() is the way to hear of this
-    }
+    if (!is_flushed()) maintain_quietly();
   }
 
   Asset asset(std::string_view name) {
@@ -52,34 +49,51 @@ class Producer::Impl {
     return {index, owner_};
   }
 
-  template <class Record>
-  PublishStatus try_publish(const Record& record, std::uint64_t now_ticks) {
-    if (now_ticks >= next_check_ticks_ && !maintain()) [[unlikely]]
-      return why_not();
+  // `read_clock` gives the ticks to stamp the record with.
+  template <class Record, class Clock>
+  PublishStatus try_publish(const Record& record, Clock read_clock) {
     if (record.asset.owner != owner_ || record.asset.index >= rings_.size()) [[unlikely]] {
       throw UsageError("the record's asset did not come from this Producer's asset()");
     }
+    if (needs_maintenance_ && !maintain()) [[unlikely]]
+      return why_not();
     ipc::InputWriter* ring = ring_for(record.asset.index);
-    if (ring == nullptr || !ipc::try_write(*ring, record, now_ticks)) [[unlikely]]
+    const std::uint64_t now_ticks = read_clock(ring);
+    const bool written = ring != nullptr && ipc::try_write(*ring, record, now_ticks);
+    // Afterwards, because it makes a system call, and on a slow feed it is due with every record.
+    if (now_ticks >= next_check_ticks_) [[unlikely]]
+      maintain_quietly();
+    if (!written) [[unlikely]]
       return why_not();
     ++published_;
     return PublishStatus::published;
   }
 
   template <class Record>
-  void publish(const Record& record, std::uint64_t now_ticks) {
-    if (try_publish(record, now_ticks) != PublishStatus::published) [[unlikely]]
+  PublishStatus try_publish(const Record& record) {
+    return try_publish(record, [](ipc::InputWriter* ring) {
+      if (ring != nullptr) ring->announce();
+      return ticks_now();
+    });
+  }
+
+  template <class Record>
+  void publish(const Record& record) {
+    if (try_publish(record) != PublishStatus::published) [[unlikely]]
       publish_when_there_is_room(record);
   }
 
   template <class Record>
-  void publish(std::span<const Record> records) {
-    // Reading the clock costs as much as writing a record, so a few records share one reading.
+  void publish_all(std::span<const Record> records) {
+    // Reading the clock costs more than writing a record, so a few records share one reading.
     constexpr std::size_t records_per_reading = 64;
     while (!records.empty()) {
       const auto run = records.first(std::min(records.size(), records_per_reading));
-      const std::uint64_t now_ticks = ticks_now();
-      for (const Record& record : run) publish(record, now_ticks);
+      const auto shared_reading = [now_ticks = ticks_now()](ipc::InputWriter*) { return now_ticks; };
+      for (const Record& record : run) {
+        if (try_publish(record, shared_reading) != PublishStatus::published) [[unlikely]]
+          publish_when_there_is_room(record);
+      }
       records = records.subspan(run.size());
     }
   }
@@ -108,7 +122,7 @@ class Producer::Impl {
 
   template <class Record>
   [[gnu::noinline]] void publish_when_there_is_room(const Record& record) {
-    wait_until([&] { return try_publish(record, ticks_now()) == PublishStatus::published; });
+    wait_until([&] { return try_publish(record) == PublishStatus::published; });
   }
 
   template <class Condition>
@@ -132,6 +146,7 @@ class Producer::Impl {
 
   // Looks after the connection, now and then. Returns whether new records may be written.
   [[gnu::noinline]] bool maintain() {
+    needs_maintenance_ = true;
     if (session_.is_set_aside()) {
       throw Error("the engine no longer reads this feed, because something overwrote its shared memory");
     }
@@ -139,7 +154,15 @@ class Producer::Impl {
     if (engine_ended_) try_to_rejoin();
     if (!write_carried_over()) return false;
     next_check_ticks_ = session_.engine().next_check_ticks();
+    needs_maintenance_ = false;
     return true;
+  }
+
+  [[gnu::noinline]] void maintain_quietly() noexcept {
+    try {
+      maintain();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next call tries again, and throws
+    }
   }
 
   void try_to_rejoin() {
@@ -168,6 +191,7 @@ class Producer::Impl {
 
   // Used by every record.
   std::uint64_t next_check_ticks_ = 0;
+  bool needs_maintenance_ = false;
   std::uint32_t owner_ = new_owner_number();
   std::vector<ipc::InputWriter*> rings_;  // by asset
   std::uint64_t published_ = 0;
@@ -188,15 +212,13 @@ Producer::~Producer() = default;
 
 Asset Producer::asset(std::string_view name) { return impl_->asset(name); }
 
-[[gnu::flatten]] PublishStatus Producer::try_publish(const Trade& trade) {
-  return impl_->try_publish(trade, ticks_now());
-}
-[[gnu::flatten]] void Producer::publish(const Trade& trade) { impl_->publish(trade, ticks_now()); }
-[[gnu::flatten]] void Producer::publish(std::span<const Trade> trades) { impl_->publish(trades); }
+[[gnu::flatten]] PublishStatus Producer::try_publish(const Trade& trade) { return impl_->try_publish(trade); }
+[[gnu::flatten]] void Producer::publish(const Trade& trade) { impl_->publish(trade); }
+[[gnu::flatten]] void Producer::publish(std::span<const Trade> trades) { impl_->publish_all(trades); }
 
-PublishStatus Producer::try_publish(const Bar& bar) { return impl_->try_publish(bar, ticks_now()); }
-void Producer::publish(const Bar& bar) { impl_->publish(bar, ticks_now()); }
-void Producer::publish(std::span<const Bar> bars) { impl_->publish(bars); }
+PublishStatus Producer::try_publish(const Bar& bar) { return impl_->try_publish(bar); }
+void Producer::publish(const Bar& bar) { impl_->publish(bar); }
+void Producer::publish(std::span<const Bar> bars) { impl_->publish_all(bars); }
 
 Counts Producer::flush() { return impl_->flush(); }
 std::uint64_t Producer::published() const { return impl_->published(); }

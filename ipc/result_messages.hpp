@@ -32,7 +32,13 @@ void get_texts(ByteReader reader, Texts&... texts) {
 
 }  // namespace detail
 
-inline void encode(const Alert& alert, BroadcastMessage& message) {
+// An Alert, or its like with other types of text.
+template <class Result>
+concept AlertLike = requires(Result result) {
+  result.threshold;
+};
+
+void encode(const AlertLike auto& alert, BroadcastMessage& message) {
   ByteWriter writer(message.bytes());
   writer.put(alert.time_ns, pack(alert.price), alert.amount, alert.threshold, alert.samples,
              alert.trade_id.value_or(0), alert.published_at_ns, alert.detected_at_ns,

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <type_traits>
 #include <unordered_map>
 #include <utility>
@@ -51,6 +52,19 @@ class Freshness {
   std::unordered_map<std::string, Series> series_;
 };
 
+// Builds the alert right where the caller receives it. It is large, so a copy would show in the latency.
+struct AlertInPlace {
+  const ipc::Delivery& delivery;
+
+  operator Alert() const {
+    Alert alert;
+    ipc::decode(delivery.message, alert);
+    alert.shard = delivery.shard;
+    alert.seq = delivery.seq;
+    return alert;
+  }
+};
+
 }  // namespace
 
 template <class Result>
@@ -70,28 +84,20 @@ class Subscriber<Result>::Impl {
   }
 
   std::optional<Result> poll() {
-    std::optional<Result> result;
-    if (!take(result) && ticks_now() >= next_check_ticks_) {
-      maintain();
-      take(result);
-    }
-    return result;
+    if (!fetch() && (--polls_to_clock_ != 0 || !maintain_if_due() || !fetch())) return std::nullopt;
+    return deliver();
   }
 
   std::optional<Result> wait(std::chrono::nanoseconds timeout) {
-    std::optional<Result> result;
-    for (std::optional<ipc::Idler::Clock::time_point> start; !take(result);) {
+    for (std::optional<ipc::Idler::Clock::time_point> start; !fetch();) {
+      if (maintain_if_due() && fetch()) break;
       const auto now = ipc::Idler::Clock::now();
       if (!start) start = now;
-      if (ticks_now() >= next_check_ticks_) maintain();
-      if (now - *start >= timeout) {
-        take(result);
-        break;
-      }
+      if (now - *start >= timeout) return std::nullopt;
       if (!spin_for_news()) idler_.rest();
     }
-    if (result) idler_.reset();
-    return result;
+    idler_.reset();
+    return deliver();
   }
 
   EngineState engine_state() const { return engine_->state(); }
@@ -125,8 +131,18 @@ class Subscriber<Result>::Impl {
     return true;
   }
 
+  // Reading the clock takes longer than a poll, so a caller that polls in a tight loop seldom pays for it.
+  [[gnu::noinline]] bool maintain_if_due() {
+    constexpr std::uint32_t most_polls = 256;
+    const bool due = ticks_now() >= next_check_ticks_;
+    polls_per_clock_ = due ? 1 : std::min(polls_per_clock_ + 1, most_polls);
+    polls_to_clock_ = polls_per_clock_;
+    if (due) maintain();
+    return due;
+  }
+
   // Runs now and then, when the rings are empty.
-  [[gnu::noinline]] void maintain() {
+  void maintain() {
     if (!engine_ended_) engine_ended_ = engine_->has_ended();
     // The rings are looked at again, since an engine may publish and end between two looks.
     if (engine_ended_ && !has_news()) {
@@ -149,19 +165,24 @@ class Subscriber<Result>::Impl {
     return false;
   }
 
-  bool take(std::optional<Result>& result) {
-    while ((log_ && log_->read(delivery_)) || (!is_alert && latest_ && latest_->read(delivery_))) {
-      if (unpack(result.emplace(blank))) return true;
+  // Makes the next result ready for deliver().
+  bool fetch() {
+    if constexpr (is_alert) {
+      return log_->read(delivery_);
+    } else {
+      while ((log_ && log_->read(delivery_)) || (latest_ && latest_->read(delivery_))) {
+        if (unpack(unpacked_)) return true;
+      }
+      return false;
     }
-    result.reset();
-    return false;
   }
 
-  bool unpack(Alert& alert) {
-    ipc::decode(delivery_.message, alert);
-    alert.shard = delivery_.shard;
-    alert.seq = delivery_.seq;
-    return true;
+  std::optional<Result> deliver() {
+    if constexpr (is_alert) {
+      return std::optional<Alert>(std::in_place, AlertInPlace{delivery_});
+    } else {
+      return unpacked_;
+    }
   }
 
   bool unpack(Candle& candle) {
@@ -176,23 +197,17 @@ class Subscriber<Result>::Impl {
     return freshness_.admit(average);
   }
 
-  // Converts to a Result without zeroing the unused part of its texts, as emplace() alone would.
-  struct Blank {
-    operator Result() const {
-      Result result;
-      return result;
-    }
-  };
-  static constexpr Blank blank{};
-
   SubscriberOptions options_;
   std::optional<ipc::EngineLink> engine_;
   std::optional<ipc::LogReader> log_;
   std::optional<ipc::LatestReader> latest_;
   ipc::Delivery delivery_;
+  Result unpacked_;
   Freshness freshness_;
   ipc::Idler idler_;
   std::uint64_t next_check_ticks_ = 0;
+  std::uint32_t polls_per_clock_ = 1;
+  std::uint32_t polls_to_clock_ = 1;
   bool engine_ended_ = false;
   std::uint64_t earlier_missed_ = 0;  // from engines that have ended
   std::uint64_t new_epochs_ = 0;

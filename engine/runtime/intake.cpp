@@ -8,18 +8,21 @@ namespace tapeline::runtime {
 
 using ipc::InputKind;
 
+template <std::uint32_t MostRows>
 [[gnu::flatten]] Intake::Batch Intake::read(views::Block& block, views::Views& views) {
   views::BlockWriter writer(block);
   std::int64_t latest_time_ns = INT64_MIN;
   bool sound = true;
   const std::uint32_t feed = feed_;
+  const auto wants_more = [&] {
+    return MostRows > 1 && writer.rows().size() < MostRows && writer.has_room();
+  };
   const bool ring_sound = ring_.read([&](ipc::InputHeader header, const char* body) {
-    if (writer.rows().size() >= max_batch_rows || !writer.has_room()) return false;
     const std::uint32_t asset = number_of(header.asset);
     if (PackedTrade trade; asset < over_the_limit && ipc::read_trade(header, body, trade)) [[likely]] {
       writer.add_trade(feed, asset, trade);
       latest_time_ns = std::max(latest_time_ns, trade.time_ns);
-      return true;
+      return wants_more();
     }
     // Through copies, so that the originals can stay in registers.
     views::BlockWriter other_writer = writer;
@@ -27,7 +30,7 @@ using ipc::InputKind;
     sound = read_other(header, body, other_writer, views, other_time_ns);
     writer = other_writer;
     latest_time_ns = std::max(latest_time_ns, other_time_ns);
-    return sound;
+    return sound && wants_more();
   });
   if (!sound || !ring_sound) [[unlikely]] {
     set_aside_ = true;
@@ -35,6 +38,9 @@ using ipc::InputKind;
   }
   return {writer.rows(), latest_time_ns};
 }
+
+template Intake::Batch Intake::read<1>(views::Block&, views::Views&);
+template Intake::Batch Intake::read<max_batch_rows>(views::Block&, views::Views&);
 
 // Returns false for a message that no producer could have written.
 [[gnu::noinline]] bool Intake::read_other(ipc::InputHeader header, const char* body,
@@ -75,7 +81,6 @@ void Intake::finish(const views::Block& block, views::Rows rows, views::Admitted
     if (block.entry[row] == views::Entry::dropped) count(block.outcome[row], 1);
   }
   ring_.release();
-  ring_.prefetch_lookahead();
 }
 
 void Intake::count(Outcome outcome, std::uint64_t records) {

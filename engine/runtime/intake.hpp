@@ -11,6 +11,9 @@
 
 namespace tapeline::runtime {
 
+// A batch is whatever is waiting, up to this.
+inline constexpr std::uint32_t max_batch_rows = 256;
+
 struct ShardId {
   std::uint32_t index = 0;
   std::uint32_t count = 1;
@@ -18,9 +21,6 @@ struct ShardId {
 
 class Intake {
  public:
-  // A batch is whatever is waiting, up to this many rows.
-  static constexpr std::uint32_t max_batch_rows = 256;
-
   Intake(ipc::FeedLane& lane, std::uint32_t feed, ShardId shard)
       : ring_(lane.ring), lane_(&lane), feed_(feed), shard_(shard) {}
 
@@ -30,6 +30,7 @@ class Intake {
     views::Rows rows;
     std::int64_t latest_time_ns;
   };
+  template <std::uint32_t MostRows>
   Batch read(views::Block& block, views::Views& views);
 
   // Counts the batch's outcomes, and then gives its slots back.

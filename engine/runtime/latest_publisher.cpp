@@ -1,5 +1,7 @@
 #include "engine/runtime/latest_publisher.hpp"
 
+#include <utility>
+
 #include "ipc/result_messages.hpp"
 
 namespace tapeline::runtime {
@@ -7,12 +9,9 @@ namespace tapeline::runtime {
 void LatestPublisher::mark(const views::Block& block, views::Rows rows) {
   ++batches_;
   is_waiting_.resize(views_->catalog().asset_count());
-  for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-    const bool is_record = block.entry[row] == views::Entry::trade || block.entry[row] == views::Entry::bar;
-    if (!is_record || is_waiting_[block.asset[row]] != 0 || is_absent(block.price[row])) continue;
-    is_waiting_[block.asset[row]] = 1;
-    next_round_.push_back(block.asset[row]);
-  }
+  views::for_each_priced_asset(block, rows, [&](std::uint32_t asset) {
+    if (std::exchange(is_waiting_[asset], 1) == 0) next_round_.push_back(asset);
+  });
 }
 
 void LatestPublisher::start_round() {

@@ -16,11 +16,12 @@ class LogPublisher final : public views::Sink {
         views_(&views),
         clock_(&clock) {}
 
-  void on_alert(Alert& alert, std::uint64_t published_ticks) override {
-    alerts_.announce();
-    alert.detected_at_ns = clock_->to_wall_ns(ticks_now());
-    alert.published_at_ns = clock_->to_wall_ns(published_ticks);
-    ipc::encode(alert, message_);
+  void expect_alert() override { alerts_.announce(); }
+
+  [[gnu::flatten]] void on_alert(views::Finding& finding) override {
+    finding.detected_at_ns = clock_->to_wall_ns(ticks_now());
+    finding.published_at_ns = clock_->to_wall_ns(finding.published_ticks);
+    ipc::encode(finding, message_);
     alerts_.write(message_);
   }
 

@@ -15,31 +15,35 @@ Shard::Shard(const Config& config, ipc::ShardOutput& output, double ns_per_tick)
   do_chores();
 }
 
-bool Shard::work() {
+[[gnu::flatten]] bool Shard::work() {
+  const std::size_t rows = poll_each_ring<max_batch_rows>();
   if (averages_.is_in_round() || forming_.is_in_round()) {
     // One asset at a time in a lull, so that a trade never waits long; a few percent of the time under load.
-    const std::size_t assets = 1 + poll_each_ring() / 64;
-    averages_.publish_some(assets);
-    forming_.publish_some(assets);
+    averages_.publish_some(1 + rows / 64);
+    forming_.publish_some(1 + rows / 64);
     return true;
   }
-  // No pause instruction: it would add its length to the latency.
+  if (rows != 0) return true;
+  // A trade that ends a lull goes alone, since looking for a second one would wait for another cache line.
+  // There is no pause instruction either: it would add its length to the latency.
   for (std::size_t polls = 0; polls < 2048; polls += intakes_.size() + 1) {
-    if (poll_each_ring() != 0) return true;
+    if (poll_each_ring<1>() != 0) return true;
   }
   return false;
 }
 
+template <std::uint32_t MostRows>
 std::size_t Shard::poll_each_ring() {
   std::size_t work = 0;
   for (Intake* intake : intakes_) {
-    if (intake->has_news()) work += 1 + take_batch(*intake);
+    if (intake->has_news()) work += 1 + take_batch<MostRows>(*intake);
   }
   return work;
 }
 
+template <std::uint32_t MostRows>
 std::size_t Shard::take_batch(Intake& intake) {
-  const Intake::Batch batch = intake.read(*block_, views_);
+  const Intake::Batch batch = intake.read<MostRows>(*block_, views_);
   // The clock was last read in the chores. Nothing is rejected by a reading that may be stale.
   if (batch.latest_time_ns > limits_.latest_ns) [[unlikely]]
     read_clock();
@@ -78,7 +82,7 @@ void Shard::do_chores() {
 void Shard::drain() {
   for (Intake* intake : intakes_) {
     for (std::size_t taken = 0; taken < 2 * ipc::InputRing::capacity && intake->has_news();) {
-      taken += 1 + take_batch(*intake);
+      taken += 1 + take_batch<max_batch_rows>(*intake);
     }
   }
   for (LatestPublisher* latest : {&averages_, &forming_}) {

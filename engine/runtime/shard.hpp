@@ -37,7 +37,9 @@ class Shard {
   const LogPublisher& log() const { return log_; }
 
  private:
+  template <std::uint32_t MostRows>
   std::size_t poll_each_ring();
+  template <std::uint32_t MostRows>
   std::size_t take_batch(Intake& intake);
   views::Admitted apply(views::Rows rows);
   void read_clock();

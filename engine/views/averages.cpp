@@ -7,26 +7,41 @@ void Averages::add_asset() {
 }
 
 void Averages::apply(const Block& block, Rows rows, Sink& sink) {
-  const std::span<const AverageSettings> views = views_;
-  if (views.empty()) return;
-  LastValues* const windows = windows_.data();
-  const bool report = sink.wants_every_average();
+  if (!sink.wants_every_average()) {
+    for (std::uint32_t view = 0; view < view_count(); ++view) apply_view(view, block, rows);
+    return;
+  }
+  // Row by row, so that the order of the results does not depend on the batching.
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-    const Entry entry = block.entry[row];
-    if ((entry != Entry::trade && entry != Entry::bar) || is_absent(block.price[row])) continue;
-    const double volume = block.volume_at(row);
-    for (std::uint32_t view = 0; view < views.size(); ++view) {
-      const LastValues::Point point{
-          block.time_ns[row], views[view].field == AverageSettings::Field::price ? block.price[row] : volume,
-          views[view].weighted ? volume : 1};
-      LastValues& window = windows[block.asset[row] * views.size() + view];
+    for (std::uint32_t view = 0; view < view_count() && block.has_price(row); ++view) {
+      const LastValues& window = windows_[block.asset[row] * views_.size() + view];
       const std::uint64_t version = window.version();
-      if (entry == Entry::trade) [[likely]] {
-        window.add(point);
-      } else {
-        window.add_or_replace(point);
-      }
-      if (report && window.version() != version) sink.on_average(*current(block.asset[row], view));
+      apply_view(view, block, {row, row + 1});
+      if (window.version() != version) sink.on_average(*current(block.asset[row], view));
+    }
+  }
+}
+
+void Averages::apply_view(std::uint32_t view, const Block& block, Rows rows) {
+  LastValues* const windows = windows_.data();
+  const std::size_t stride = views_.size();
+  const bool of_price = views_[view].field == AverageSettings::Field::price;
+  const bool weighted = views_[view].weighted;
+  if (worth_prefetching(rows, windows_.size())) {
+    for_each_priced_asset(block, rows,
+                          [&](std::uint32_t asset) { prefetch(&windows[asset * stride + view]); });
+    for_each_priced_asset(block, rows,
+                          [&](std::uint32_t asset) { windows[asset * stride + view].prefetch_next(); });
+  }
+  for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+    if (!block.has_price(row)) continue;
+    LastValues& window = windows[block.asset[row] * stride + view];
+    const double value = of_price ? block.price[row] : block.volume_at(row);
+    const double weight = weighted ? block.volume_at(row) : 1;
+    if (block.entry[row] == Entry::trade) [[likely]] {
+      window.add(block.time_ns[row], value, weight);
+    } else {
+      window.add_or_replace({block.time_ns[row], value, weight});
     }
   }
 }

@@ -26,6 +26,8 @@ class Averages {
   const Average* current(std::uint32_t asset, std::uint32_t view);
 
  private:
+  void apply_view(std::uint32_t view, const Block& block, Rows rows);
+
   const Catalog* catalog_;
   std::vector<AverageSettings> views_;
   std::vector<LastValues> windows_;  // by asset, then view

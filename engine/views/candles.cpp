@@ -12,7 +12,12 @@ Item& insert_growing(boost::circular_buffer<Item>& items, std::size_t index, con
   const auto place = items.begin() + static_cast<std::ptrdiff_t>(index);
   if (index == items.size()) {
     items.push_back(item);
-  } else if (index < items.size() / 2) {
+    // The next one will go here, and its place has long left the cache.
+    const auto [last_run, run_size] = items.array_two().second != 0 ? items.array_two() : items.array_one();
+    prefetch_for_write(last_run + run_size);
+    return items.back();
+  }
+  if (index < items.size() / 2) {
     items.rinsert(place, item);  // moves the items before it, which are fewer
   } else {
     items.insert(place, item);
@@ -54,6 +59,9 @@ void Candles::apply(const Block& block, Rows rows, Sink& sink) {
   const auto series_count = static_cast<std::uint32_t>(series_.size());
   if (series_count == 0) return;
   Track* const tracks = tracks_.data();
+  if (worth_prefetching(rows, tracks_.size())) {
+    for_each_priced_asset(block, rows, [&](std::uint32_t asset) { prefetch_asset(asset); });
+  }
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
     const std::uint32_t asset = block.asset[row];
     const std::int64_t time_ns = block.time_ns[row];
@@ -70,13 +78,22 @@ void Candles::apply(const Block& block, Rows rows, Sink& sink) {
       if (time_ns >= track->newest.trades.close_ns && time_ns < track->takes_trades_until_ns) [[likely]] {
         track->newest.trades.add_newest(time_ns, price, volume);
       } else {
-        add_trade_slowly({asset, series}, Ohlcv::of_trade(time_ns, price, volume), sink);
+        add_trade_slowly({asset, series}, time_ns, price, volume, sink);
       }
     }
   }
 }
 
-void Candles::add_trade_slowly(Place place, const Ohlcv& trade, Sink& sink) {
+void Candles::prefetch_asset(std::uint32_t asset) const {
+  const auto bytes = std::as_bytes(std::span(&track_at({asset, 0}), series_.size()));
+  for (std::size_t offset = 0; offset < bytes.size(); offset += cache_line_bytes) prefetch(&bytes[offset]);
+  prefetch(&bars_[asset]);
+  catalog_->prefetch_asset(asset);
+}
+
+[[gnu::noinline]] void Candles::add_trade_slowly(Place place, std::int64_t time_ns, double price,
+                                                 double volume, Sink& sink) {
+  const Ohlcv trade = Ohlcv::of_trade(time_ns, price, volume);
   const std::int64_t asset_time_ns = std::max(time_of(place.asset), trade.close_ns);
   close_if_past(place, asset_time_ns, sink);
   State* state = state_for(place, trade.close_ns, asset_time_ns);

@@ -69,7 +69,8 @@ class Candles {
   Track& track_at(Place place) { return tracks_[place.asset * series_.size() + place.series]; }
   const Track& track_at(Place place) const { return tracks_[place.asset * series_.size() + place.series]; }
 
-  void add_trade_slowly(Place place, const Ohlcv& trade, Sink& sink);
+  void prefetch_asset(std::uint32_t asset) const;
+  void add_trade_slowly(Place place, std::int64_t time_ns, double price, double volume, Sink& sink);
   void add_bar(const Bar& bar, Sink& sink);
   void close_in_silence(std::uint32_t asset, std::int64_t time_ns, Sink& sink);
 

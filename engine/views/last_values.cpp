@@ -13,7 +13,8 @@ void LastValues::grow(Point point) {
 
 void LastValues::add_or_replace(const Point& point) {
   const std::uint32_t rank = point.time_ns > newest_ns_ ? 0 : count_up_to(point.time_ns);
-  if (rank == 0 || points_[slot_of(rank - 1)].time_ns != point.time_ns) return add(point);
+  if (rank == 0 || points_[slot_of(rank - 1)].time_ns != point.time_ns)
+    return add(point.time_ns, point.value, point.weight);
   const std::uint32_t slot = slot_of(rank - 1);
   if (!point.differs_from(points_[slot])) return;
   ++version_;
@@ -22,7 +23,7 @@ void LastValues::add_or_replace(const Point& point) {
 
 void LastValues::add_late(Point point) {
   if (is_full() && point.time_ns < points_[next_].time_ns) return;
-  push(point);
+  push(point.time_ns, point.value, point.weight);
   std::uint32_t rank = count() - 1;
   for (; rank > 0 && points_[slot_of(rank - 1)].time_ns > point.time_ns; --rank) {
     overwrite(slot_of(rank), points_[slot_of(rank - 1)]);

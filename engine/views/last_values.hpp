@@ -30,12 +30,14 @@ class alignas(cache_line_bytes) LastValues {
 
   explicit LastValues(std::uint32_t capacity) : capacity_(capacity) {}
 
-  void add(const Point& point) {
-    if (point.time_ns >= newest_ns_) [[likely]] {
-      newest_ns_ = point.time_ns;
-      push(point);
+  void prefetch_next() const { prefetch(points_.data() + next_); }
+
+  void add(std::int64_t time_ns, double value, double weight) {
+    if (time_ns >= newest_ns_) [[likely]] {
+      newest_ns_ = time_ns;
+      push(time_ns, value, weight);
     } else {
-      add_late(point);
+      add_late({time_ns, value, weight});
     }
   }
 
@@ -50,13 +52,15 @@ class alignas(cache_line_bytes) LastValues {
  private:
   bool is_full() const { return added_ >= capacity_; }
 
-  void push(const Point& point) {
+  // Takes no Point: one built in memory and copied whole would stall on its own stores.
+  void push(std::int64_t time_ns, double value, double weight) {
     if (is_full()) [[likely]] {
-      version_ += point.differs_from(points_[next_]) ? 1 : 0;
-      points_[next_] = point;
+      Point& oldest = points_[next_];
+      version_ += oldest.differs_from({time_ns, value, weight}) ? 1 : 0;
+      oldest = {time_ns, value, weight};
     } else {
       ++version_;
-      grow(point);
+      grow({time_ns, value, weight});
     }
     ++added_;
     next_ = next_ + 1 == capacity_ ? 0 : next_ + 1;

@@ -3,16 +3,10 @@
 #include "engine/views/kernels.hpp"
 
 namespace tapeline::views {
-namespace {
-
-constexpr auto by_amount = static_cast<std::size_t>(OutlierRule::Field::amount);
-constexpr auto by_notional = static_cast<std::size_t>(OutlierRule::Field::notional);
-
-}  // namespace
 
 Outliers::Outliers(std::span<const OutlierSettings> settings, const Catalog& catalog) : catalog_(&catalog) {
   const auto prepare = [&](const OutlierRule& rule) {
-    uses_notional_ |= rule.field == OutlierRule::Field::notional;
+    uses_notional_ |= rule.field == Field::notional;
     return WindowRule(rule);
   };
   for (const OutlierSettings& view : settings) {
@@ -29,51 +23,76 @@ void Outliers::add_asset(std::string_view name) {
   }
 }
 
+[[gnu::flatten]] void Outliers::apply(const Block& block, Rows rows, Sink& sink) {
+  if (rows.size() == 1) {
+    apply_lone_row(block, rows.begin, sink);
+  } else if (!views_.empty() && rows.size() != 0) {
+    apply_batch(block, rows, sink);
+  }
+}
+
+// What a quiet market brings, and so what decides the latency. There is nothing to overlap.
+void Outliers::apply_lone_row(const Block& block, std::uint32_t row, Sink& sink) {
+  if (block.entry[row] != Entry::trade) return;
+  catalog_->prefetch_asset(block.asset[row]);
+  for (QuantileWindow& window : windows_of(block.asset[row])) {
+    Bucket bucket = no_bucket;
+    find_buckets_one_by_one(window.field() == Field::notional ? &block.price[row] : nullptr,
+                            &block.amount[row], 1, &bucket);
+    if (bucket != no_bucket)
+      window.add(block.time_ns[row], bucket, [&] { raise_alert(block, row, window, sink); });
+  }
+}
+
+[[gnu::noinline, gnu::flatten]] void Outliers::apply_batch(const Block& block, Rows rows, Sink& sink) {
+  const double* amounts = &block.amount[rows.begin];
+  find_buckets(nullptr, amounts, rows.size(), &buckets_of(Field::amount)[rows.begin]);
+  if (uses_notional_)
+    find_buckets(&block.price[rows.begin], amounts, rows.size(), &buckets_of(Field::notional)[rows.begin]);
+
+  if (worth_prefetching(rows, windows_.size())) {
+    for_each_window(block, rows,
+                    [](std::uint32_t, const QuantileWindow& window) { window.prefetch_state(); });
+  }
+  for_each_window(block, rows, [&](std::uint32_t row, const QuantileWindow& window) {
+    window.prefetch_count(buckets_of(window.field())[row]);
+  });
+  for_each_window(block, rows, [&](std::uint32_t row, QuantileWindow& window) {
+    const Bucket bucket = buckets_of(window.field())[row];
+    if (bucket != no_bucket)
+      window.add(block.time_ns[row], bucket, [&] { raise_alert(block, row, window, sink); });
+  });
+}
+
 // Row by row and not view by view, so that the order of alerts does not depend on the batching.
 template <class Visit>
-void Outliers::for_each_value(const Block& block, Rows rows, Visit visit) {
+void Outliers::for_each_window(const Block& block, Rows rows, Visit visit) {
   const std::size_t view_count = views_.size();
   QuantileWindow* const windows = windows_.data();
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
     if (block.entry[row] != Entry::trade) continue;
-    for (QuantileWindow& window : std::span(windows + block.asset[row] * view_count, view_count)) {
-      const Bucket bucket = buckets_[static_cast<std::size_t>(window.field())][row];
-      if (bucket != no_bucket) visit(row, window, bucket);
-    }
+    for (QuantileWindow& window : std::span(windows + block.asset[row] * view_count, view_count))
+      visit(row, window);
   }
-}
-
-void Outliers::apply(const Block& block, Rows rows, Sink& sink) {
-  if (views_.empty()) return;
-  const double* amounts = &block.amount[rows.begin];
-  find_buckets(nullptr, amounts, rows.size(), &buckets_[by_amount][rows.begin]);
-  if (uses_notional_)
-    find_buckets(&block.price[rows.begin], amounts, rows.size(), &buckets_[by_notional][rows.begin]);
-
-  if (rows.size() >= min_vector_rows) {
-    for_each_value(block, rows,
-                   [](std::uint32_t, QuantileWindow& window, Bucket bucket) { window.prefetch(bucket); });
-  }
-  for_each_value(block, rows, [&](std::uint32_t row, QuantileWindow& window, Bucket bucket) {
-    window.add(block.time_ns[row], bucket, [&] { raise_alert(block, row, window, sink); });
-  });
 }
 
 void Outliers::raise_alert(const Block& block, std::uint32_t row, const QuantileWindow& window, Sink& sink) {
   const std::uint32_t asset = block.asset[row];
-  ++alert_.seq;
-  alert_.view = views_[&window - &windows_[asset * views_.size()]].name.view();
-  alert_.time_ns = block.time_ns[row];
-  alert_.asset = catalog_->asset(asset);
-  alert_.user_id = block.text_of(row);
-  alert_.trade_id = block.has_trade_id[row] ? std::optional(block.trade_id[row]) : std::nullopt;
-  alert_.price = unpack(block.price[row]);
-  alert_.amount = block.amount[row];
-  alert_.threshold = window.threshold();
-  alert_.samples = window.samples();
-  alert_.days = window.days();
-  alert_.feed = catalog_->feed(block.feed[row]);
-  sink.on_alert(alert_, block.published_ticks[row]);
+  sink.expect_alert();
+  Finding finding{.seq = ++alert_count_,
+                  .view = views_[&window - windows_of(asset).data()].name,
+                  .time_ns = block.time_ns[row],
+                  .asset = catalog_->asset(asset),
+                  .user_id = block.text_of(row),
+                  .trade_id = block.has_trade_id[row] ? std::optional(block.trade_id[row]) : std::nullopt,
+                  .price = unpack(block.price[row]),
+                  .amount = block.amount[row],
+                  .threshold = window.threshold(),
+                  .samples = window.samples(),
+                  .days = window.days(),
+                  .feed = catalog_->feed(block.feed[row]),
+                  .published_ticks = block.published_ticks[row]};
+  sink.on_alert(finding);
 }
 
 }  // namespace tapeline::views

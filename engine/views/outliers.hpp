@@ -28,17 +28,26 @@ class Outliers {
     std::map<std::string, WindowRule, std::less<>> rule_by_asset;
   };
 
+  using Field = OutlierRule::Field;
+
+  std::span<QuantileWindow> windows_of(std::uint32_t asset) {
+    return {windows_.data() + asset * views_.size(), views_.size()};
+  }
+  Block::Column<Bucket>& buckets_of(Field field) { return buckets_[static_cast<std::size_t>(field)]; }
+
+  void apply_lone_row(const Block& block, std::uint32_t row, Sink& sink);
+  void apply_batch(const Block& block, Rows rows, Sink& sink);
   template <class Visit>
-  void for_each_value(const Block& block, Rows rows, Visit visit);
+  void for_each_window(const Block& block, Rows rows, Visit visit);
   void raise_alert(const Block& block, std::uint32_t row, const QuantileWindow& window, Sink& sink);
 
   const Catalog* catalog_;
   std::vector<View> views_;
   bool uses_notional_ = false;
   PagePool pages_;
-  std::vector<QuantileWindow> windows_;             // by asset, then view
-  std::array<Block::Column<Bucket>, 2> buckets_{};  // by field
-  Alert alert_;
+  std::vector<QuantileWindow> windows_;  // by asset, then view
+  std::array<Block::Column<Bucket>, 2> buckets_{};
+  std::uint64_t alert_count_ = 0;
 };
 
 }  // namespace tapeline::views

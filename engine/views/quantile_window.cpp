@@ -17,19 +17,24 @@ bool QuantileWindow::cursor_is_crowded() const {
          (2 * sharing > samples_ || Wide{sharing} * rule_->whole > Wide{samples_} * 10 * rule_->tail);
 }
 
-void QuantileWindow::move_cursor(Bucket uncounted) {
-  const auto count_at_cursor = [&] { return histogram_.count(cursor_) + (cursor_ == uncounted ? 1 : 0); };
-  while (cursor_is_low()) {
-    const Bucket next = histogram_.next_above(cursor_);
-    cursor_ = uncounted > cursor_ ? std::min(next, uncounted) : next;
-    at_or_above_ = above_;
-    above_ -= count_at_cursor();
-  }
+void QuantileWindow::look_ahead() {
+  next_ = above_ != 0 ? histogram_.next_above(cursor_) : no_bucket;
+  at_next_ = histogram_.count(next_);
+}
+
+void QuantileWindow::move_cursor() {
   while (cursor_is_high()) {
-    const Bucket next = histogram_.next_below(cursor_);
-    cursor_ = uncounted < cursor_ && (next == no_bucket || uncounted > next) ? uncounted : next;
+    if (at_or_above_ != above_) {
+      next_ = cursor_;
+      at_next_ = at_or_above_ - above_;
+    }
+    cursor_ = histogram_.next_below(cursor_);
     above_ = at_or_above_;
-    at_or_above_ += count_at_cursor();
+    at_or_above_ += histogram_.count(cursor_);
+  }
+  while (cursor_is_low()) {
+    step_up();
+    look_ahead();
   }
 }
 
@@ -61,10 +66,11 @@ void QuantileWindow::start_day(std::int64_t time_ns) {
     reused.clear();
     days_.erase(days_.begin(), kept);
     histogram_.release_empty_pages();
+    look_ahead();
     if (samples_ == 0) {
       cursor_ = 0;
     } else {
-      move_cursor(no_bucket);
+      move_cursor();
     }
   }
   days_.push_back({today_.start_ns, std::move(reused)});

@@ -1,8 +1,8 @@
 // One asset's values over its last calendar days, with a cursor on the bucket of their quantile.
 //
 // The quantile is the r-th largest of n values, where r = n - floor(quantile x n). The cursor is right
-// when  above < r <= at_or_above,  and those two counts are kept beside it. So a trade is judged without
-// reading the histogram, unless the cursor has to move.
+// when  above < r <= at_or_above,  and those two counts are kept beside it. So is the next
+// bucket up, so a large trade is judged without reading the histogram, even if it moves the cursor.
 #pragma once
 
 #include <cstdint>
@@ -32,7 +32,11 @@ class alignas(cache_line_bytes) QuantileWindow {
       : rule_(&rule), field_(rule.settings.field), histogram_(pool) {}
 
   OutlierRule::Field field() const { return field_; }
-  void prefetch(Bucket bucket) const { histogram_.prefetch_fresh(bucket); }
+  void prefetch_state() const {
+    prefetch(&today_);
+    prefetch(&histogram_);
+  }
+  void prefetch_count(Bucket bucket) const { histogram_.prefetch_fresh(bucket); }
 
   // Adds a value and judges it. For an outlier it calls alert() before it writes to the histogram:
   // on x86 an alert cannot become visible ahead of an earlier store that missed the cache.
@@ -47,20 +51,17 @@ class alignas(cache_line_bytes) QuantileWindow {
       }
     }
     ++samples_;
-    if (bucket >= cursor_) [[unlikely]] {
-      ++at_or_above_;
-      above_ += bucket > cursor_ ? 1 : 0;
-      if (cursor_is_low()) move_cursor(bucket);
-    } else if (cursor_is_high()) [[unlikely]] {
-      move_cursor(bucket);
-    }
-    if (is_outlier(bucket)) [[unlikely]]
-      alert();
-
-    if (late_day != nullptr) [[unlikely]] {
-      settle(*late_day, bucket, 1);
-    } else if (!histogram_.add_fresh(bucket)) [[unlikely]] {
-      settle(days_.back(), bucket, Histogram::fresh_range);
+    if (bucket < cursor_) [[likely]] {
+      count(bucket, late_day);
+      if (!cursor_is_high()) [[likely]]
+        return;
+      move_cursor();
+      if (is_outlier(bucket)) alert();
+    } else {
+      const bool moved = add_to_totals(bucket);
+      if (is_outlier(bucket)) alert();
+      count(bucket, late_day);
+      if (moved) look_ahead();
     }
   }
 
@@ -85,8 +86,36 @@ class alignas(cache_line_bytes) QuantileWindow {
   }
   bool cursor_is_crowded() const;
 
-  // `uncounted` is the bucket of a value that is in the totals but not yet in the histogram.
-  void move_cursor(Bucket uncounted);
+  void count(Bucket bucket, Day* late_day) {
+    if (late_day != nullptr) [[unlikely]] {
+      settle(*late_day, bucket, 1);
+    } else if (!histogram_.add_fresh(bucket)) [[unlikely]] {
+      settle(days_.back(), bucket, Histogram::fresh_range);
+    }
+  }
+
+  // For a value at or above the cursor. Returns whether that moved the cursor up.
+  bool add_to_totals(Bucket bucket) {
+    ++at_or_above_;
+    above_ += bucket > cursor_ ? 1 : 0;
+    if (bucket > cursor_ && bucket <= next_) [[unlikely]] {
+      at_next_ = bucket == next_ ? at_next_ + 1 : 1;
+      next_ = bucket;
+    }
+    if (!cursor_is_low()) return false;
+    step_up();
+    return true;
+  }
+
+  void step_up() {
+    cursor_ = next_;
+    at_or_above_ = above_;
+    above_ -= at_next_;
+  }
+
+  // These two read the histogram, so every value must have been counted.
+  void look_ahead();
+  void move_cursor();
 
   // Moves the window on if the time is past today. Null if it is before the window.
   Day* day_for(std::int64_t time_ns);
@@ -94,18 +123,19 @@ class alignas(cache_line_bytes) QuantileWindow {
   void expire(const Day& day);
   void settle(Day& day, Bucket bucket, std::uint64_t count);
 
-  // A usual trade reads only as far as the histogram's page table.
+  // Judging a trade reads only the first two cache lines: as far as the histogram's page table.
   Span today_;
   std::uint64_t samples_ = 0;
   std::uint64_t at_or_above_ = 0;
+  std::uint64_t above_ = 0;
+  std::uint64_t at_next_ = 0;
   WindowRule* rule_;
   Bucket cursor_ = 0;
+  Bucket next_ = no_bucket;  // the first above the cursor that holds a value
   OutlierRule::Field field_;
+  std::vector<Day> days_;  // those with a trade, oldest first
   Histogram histogram_;
-
-  std::uint64_t above_ = 0;
   std::int64_t start_ns_ = 0;  // of the window
-  std::vector<Day> days_;      // those with a trade, oldest first
 };
 
 }  // namespace tapeline::views

@@ -4,6 +4,7 @@
 
 #include <tapeline/results.hpp>
 
+#include "engine/views/finding.hpp"
 #include "engine/views/ohlcv.hpp"
 
 namespace tapeline::views {
@@ -13,8 +14,10 @@ class Sink {
  public:
   virtual ~Sink() = default;
 
+  // An alert is likely to follow in a few nanoseconds.
+  virtual void expect_alert() {}
   // The sink may fill in what only it knows.
-  virtual void on_alert(Alert& /*alert*/, std::uint64_t /*published_ticks*/) {}
+  virtual void on_alert(Finding& /*finding*/) {}
 
   // A candle has closed, or a closed one has been amended.
   virtual void on_candle(const CandleParts& /*parts*/, std::uint32_t /*revision*/) {}

@@ -17,7 +17,7 @@ std::optional<std::uint32_t> Views::number_asset(std::string_view name, BlockWri
   return asset;
 }
 
-Admitted Views::admit(Block& block, Rows rows, TimeLimits limits) {
+Admitted Views::admit_rows(Block& block, Rows rows, TimeLimits limits) {
   const bool checked = rows.size() >= min_vector_rows &&
                        are_plainly_valid(&block.time_ns[rows.begin], &block.price[rows.begin],
                                          &block.amount[rows.begin], rows.size(), limits.latest_ns);

@@ -33,7 +33,13 @@ class Views {
   std::optional<std::uint32_t> number_asset(std::string_view name, BlockWriter& writer);
 
   // Every row goes through these two in turn. The first marks the records that are not to be applied.
-  Admitted admit(Block& block, Rows rows, TimeLimits limits);
+  Admitted admit(Block& block, Rows rows, TimeLimits limits) {
+    // A trade that is turned down changes nothing, so the general way can look at it again.
+    const bool is_lone_trade = rows.size() == 1 && block.entry[rows.begin] == Entry::trade;
+    if (is_lone_trade && admission_.admit_trade(block, rows.begin, limits, false) == Outcome::applied)
+      return {.applied = 1};
+    return admit_rows(block, rows, limits);
+  }
   void apply(const Block& block, Rows rows, Sink& sink) {
     outliers_.apply(block, rows, sink);  // first, because alerts cannot wait
     candles_.apply(block, rows, sink);
@@ -45,6 +51,7 @@ class Views {
   Averages& averages() { return averages_; }
 
  private:
+  Admitted admit_rows(Block& block, Rows rows, TimeLimits limits);
   std::uint32_t add_asset(std::string_view name);
   void note_name(const Block& block, std::uint32_t row);
 

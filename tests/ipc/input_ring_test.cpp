@@ -94,13 +94,13 @@ TEST_CASE("a full input ring refuses a message until the reader has released its
   CHECK(read_all(reader) == std::vector<std::string>{"new"});
 }
 
-TEST_CASE("a message that the visitor declines stays in the input ring") {
+TEST_CASE("messages after the one at which the visitor stops stay in the input ring") {
   const auto ring = std::make_unique<InputRing>();
   InputWriter writer(*ring);
   InputReader reader(*ring);
   write(writer, 0, "first");
   write(writer, 1, "second");
-  CHECK(reader.read([](InputHeader header, const char*) { return header.asset == 0; }));
+  CHECK(reader.read([](InputHeader, const char*) { return false; }));
   reader.release();
 
   InputReader successor(*ring);

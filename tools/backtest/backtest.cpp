@@ -89,7 +89,7 @@ class AlertSink final : public views::Sink {
  public:
   explicit AlertSink(absl::FunctionRef<void(const Alert&)> emit) : emit_(emit) {}
 
-  void on_alert(Alert& alert, std::uint64_t /*published_ticks*/) override { emit_(alert); }
+  void on_alert(views::Finding& finding) override { emit_(finding.to_alert()); }
 
  private:
   absl::FunctionRef<void(const Alert&)> emit_;

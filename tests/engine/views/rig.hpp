@@ -54,7 +54,7 @@ class Rig final : views::Sink {
   void run(views::Rows rows);
   void finish_block(views::Rows rows, std::uint32_t most_rows);
 
-  void on_alert(Alert& alert, std::uint64_t /*published_ticks*/) override { results.alerts.push_back(alert); }
+  void on_alert(views::Finding& finding) override { results.alerts.push_back(finding.to_alert()); }
   void on_candle(const views::CandleParts& parts, std::uint32_t revision) override;
   void on_stale_trade(const views::CandleKey& key, const views::Ohlcv& /*trade*/) override {
     on_stale_bar(key);
