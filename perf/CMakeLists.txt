@@ -1,2 +1,12 @@
 add_library(tapeline_harness STATIC harness/bench.cpp harness/echo.cpp harness/latency.cpp harness/rig.cpp)
 target_link_libraries(tapeline_harness PUBLIC tapeline_cli)
+
+find_package(benchmark REQUIRED)
+
+add_executable(tapeline_benchmarks
+  suites/kernel_benchmarks.cpp
+  suites/main.cpp
+  suites/ring_benchmarks.cpp
+  suites/views_benchmarks.cpp)
+target_link_libraries(tapeline_benchmarks
+  PRIVATE tapeline_allocator tapeline_feeders tapeline_runtime benchmark::benchmark)

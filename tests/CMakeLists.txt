@@ -3,6 +3,12 @@ find_package(Catch2 REQUIRED)
 set(TAPELINE_MARKET_DATA ${PROJECT_SOURCE_DIR}/../shared/data
     CACHE PATH "Public market data for the tests that use it; they are skipped without it")
 
+# What each preset's tests need built.
+add_custom_target(tests_tsan)
+add_custom_target(tests_asan)
+add_custom_target(tests_release)
+add_dependencies(tests_release tests_asan tapeline_benchmarks)
+
 # One program, and one CTest entry, for each folder. Those labelled `threads` also run under TSan.
 function(tapeline_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
@@ -13,6 +19,10 @@ function(tapeline_add_tests name)
   target_compile_options(${name}_tests PRIVATE -O1)
   add_test(NAME ${name} COMMAND ${name}_tests)
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}")
+  add_dependencies(tests_asan ${name}_tests)
+  if(threads IN_LIST arg_LABELS)
+    add_dependencies(tests_tsan ${name}_tests)
+  endif()
 endfunction()
 
 add_subdirectory(model)

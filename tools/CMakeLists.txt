@@ -24,17 +24,18 @@ add_library(tapeline_cli STATIC
   cli/watch.cpp)
 target_link_libraries(tapeline_cli PUBLIC tapeline_backtest tapeline_files tapeline_output tapeline_runtime)
 
-find_package(CLI11 REQUIRED)
-
-add_executable(tapeline app/allocator.cpp app/demo.cpp app/main.cpp)
-target_compile_definitions(tapeline PRIVATE TAPELINE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tapeline PRIVATE tapeline_cli tapeline_harness CLI11::CLI11)
-# Parsing arguments is slow to compile and takes no time to run.
-set_source_files_properties(app/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
-
-# Sanitizers bring their own allocator.
+# For executables only: a library must not choose its user's allocator. Sanitizers bring their own.
+add_library(tapeline_allocator STATIC allocator/heap.cpp)
 if(NOT TAPELINE_SANITIZE)
   find_package(mimalloc REQUIRED)
-  target_compile_definitions(tapeline PRIVATE TAPELINE_MIMALLOC)
-  target_link_libraries(tapeline PRIVATE mimalloc)
+  target_compile_definitions(tapeline_allocator PRIVATE TAPELINE_MIMALLOC)
+  target_link_libraries(tapeline_allocator PRIVATE mimalloc)
 endif()
+
+find_package(CLI11 REQUIRED)
+
+add_executable(tapeline app/demo.cpp app/main.cpp)
+target_compile_definitions(tapeline PRIVATE TAPELINE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tapeline PRIVATE tapeline_allocator tapeline_cli tapeline_harness CLI11::CLI11)
+# Parsing arguments is slow to compile and takes no time to run.
+set_source_files_properties(app/main.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -8,7 +8,7 @@
 
 #include "engine/runtime/setting_keys.hpp"
 #include "perf/harness/bench.hpp"
-#include "tools/app/allocator.hpp"
+#include "tools/allocator/heap.hpp"
 #include "tools/app/demo.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/output/console.hpp"
@@ -144,6 +144,9 @@ CLI::Option* add_files(CLI::App& command, feeders::FileOptions& files) {
                files.bar_length_ns = text.ends_with("mo") ? views::Interval::parse(text).nominal_ns()
                                                           : views::parse_duration_ns(text);
              });
+  add_parsed(command, "--decimal", "point|comma",
+             "Whether 1.234 or 1,234 is a little over one (default: from the file)",
+             [&](const std::string& text) { files.decimal = text; });
   command.add_flag("--signed-amounts", files.signed_amounts, "Take the size of negative amounts");
   command.add_option("--rejects", files.rejects_path, "Keep rejected rows in this file")->type_name("FILE");
   command.option_defaults()->group("Options");

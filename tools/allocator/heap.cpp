@@ -1,4 +1,4 @@
-#include "tools/app/allocator.hpp"
+#include "tools/allocator/heap.hpp"
 
 #ifdef TAPELINE_MIMALLOC
 #include <mimalloc.h>
@@ -9,7 +9,7 @@
 #include <memory>
 #endif
 
-namespace tapeline::app {
+namespace tapeline {
 
 void reserve_heap() {
 #ifdef TAPELINE_MIMALLOC
@@ -28,4 +28,4 @@ void reserve_heap() {
 #endif
 }
 
-}  // namespace tapeline::app
+}  // namespace tapeline
