@@ -15,6 +15,7 @@
 #include <string_view>
 
 #include <tapeline/records.hpp>
+#include <tapeline/text.hpp>
 
 #include "ipc/broadcast_ring.hpp"
 #include "ipc/input_ring.hpp"
@@ -25,6 +26,7 @@ inline constexpr std::uint64_t segment_magic = 0x454E'494C'4550'4154;  // "TAPEL
 // Raise it with any change to the segments, their messages, the control protocol or shard_of().
 inline constexpr std::uint32_t layout_version = 1;
 inline constexpr std::uint32_t max_shards = 64;
+inline constexpr std::size_t max_zone_bytes = 63;
 
 // The same in every version.
 struct Signature {
@@ -50,6 +52,16 @@ struct ShardOutput {
   const BroadcastRing& ring(Topic topic) const { return rings[static_cast<std::size_t>(topic)]; }
 };
 
+// What a reader of files must know of the views that its records go to.
+struct ViewSummary {
+  bool has_outliers = false;
+  bool has_candles = false;
+  bool has_averages = false;
+  bool days_start_together = false;  // in every candle view, as the next two say
+  std::int64_t day_offset_ns = 0;
+  Text<max_zone_bytes> day_zone;
+};
+
 struct alignas(apart_bytes) EngineHeader {
   Signature signature;
   std::uint32_t shard_count;
@@ -57,6 +69,7 @@ struct alignas(apart_bytes) EngineHeader {
   std::uint64_t epoch;
   double ns_per_tick;
   std::int64_t max_future_ns;
+  ViewSummary views;
 };
 
 // Counts that one thread writes and others read.

@@ -106,7 +106,6 @@ class Producer::Impl {
   }
 
   std::uint64_t published() const { return published_; }
-  std::int64_t max_future_ns() const { return session_.engine().header().max_future_ns; }
 
  private:
   // An asset is introduced to its shard before its first record. Null if there is no room for that.
@@ -222,8 +221,5 @@ void Producer::publish(std::span<const Bar> bars) { impl_->publish_all(bars); }
 
 Counts Producer::flush() { return impl_->flush(); }
 std::uint64_t Producer::published() const { return impl_->published(); }
-std::chrono::nanoseconds Producer::max_future() const {
-  return std::chrono::nanoseconds(impl_->max_future_ns());
-}
 
 }  // namespace tapeline

@@ -16,6 +16,7 @@ add_library(tapeline_cli STATIC
   cli/attended_source.cpp
   cli/child_process.cpp
   cli/feed.cpp
+  cli/file_arguments.cpp
   cli/notes.cpp
   cli/run.cpp
   cli/serve.cpp

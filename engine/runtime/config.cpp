@@ -196,6 +196,18 @@ class ConfigReader {
 
 }  // namespace
 
+ipc::ViewSummary Config::summary() const {
+  ipc::ViewSummary summary{!views.outliers.empty(), !views.candles.empty(), !views.averages.empty()};
+  if (!summary.has_candles) return summary;
+  const auto& first = views.candles.front();
+  summary.days_start_together = std::ranges::all_of(views.candles, [&](const auto& view) {
+    return view.tz == first.tz && view.offset_ns == first.offset_ns;
+  });
+  summary.day_offset_ns = first.offset_ns;
+  summary.day_zone = first.tz;
+  return summary;
+}
+
 Config load_config(const std::string& path, const Shortcuts& shortcuts) {
   return ConfigReader(path, shortcuts).read();
 }

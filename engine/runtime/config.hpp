@@ -6,6 +6,7 @@
 #include <string>
 
 #include "engine/views/settings.hpp"
+#include "ipc/layout.hpp"
 #include "ipc/record_checks.hpp"
 
 namespace tapeline::runtime {
@@ -13,6 +14,8 @@ namespace tapeline::runtime {
 struct Config {
   views::Settings views = views::Settings::defaults();
   std::int64_t max_future_ns = default_max_future_ns;
+
+  ipc::ViewSummary summary() const;
 };
 
 // A setting's text by its key in the file, such as {"min_days", "5"}. Intervals are joined by commas.

@@ -66,6 +66,7 @@ void Engine::start(const EngineOptions& options) {
   header.epoch = wall_clock_ns() / microsecond_ns;
   header.ns_per_tick = measure_ns_per_tick();
   header.max_future_ns = options.config.max_future_ns;
+  header.views = options.config.summary();
 
   for (ipc::ShardOutput& output : ipc::EngineLayout::parts(segment_.data(), cores_.size())) {
     shards_.emplace_back(options.config, output, header.ns_per_tick, cores_[shards_.size()], options.idle);

@@ -154,7 +154,8 @@ TEST_CASE("the layout is the one that its version number stands for") {
 
   CHECK(Sizes{offsetof(EngineHeader, shard_count), offsetof(EngineHeader, stopped),
               offsetof(EngineHeader, epoch), offsetof(EngineHeader, ns_per_tick),
-              offsetof(EngineHeader, max_future_ns), sizeof(EngineHeader)} == Sizes{16, 20, 24, 32, 40, 128});
+              offsetof(EngineHeader, max_future_ns), offsetof(EngineHeader, views), sizeof(ViewSummary),
+              sizeof(EngineHeader)} == Sizes{16, 20, 24, 32, 40, 48, 80, 128});
   CHECK(Sizes{offsetof(ShardOutput, rings), offsetof(BroadcastRing, slots), sizeof(BroadcastRing),
               sizeof(ShardOutput)} == Sizes{128, 128, 4'194'432, 16'777'856});
   CHECK(Sizes{sizeof(FeedHeader), offsetof(FeedLane, set_aside), offsetof(FeedLane, ring),

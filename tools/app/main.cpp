@@ -126,7 +126,8 @@ void add_views(CLI::App& command, cli::ViewArguments& views) {
   command.option_defaults()->group("Options");
 }
 
-CLI::Option* add_files(CLI::App& command, feeders::FileOptions& files) {
+CLI::Option* add_files(CLI::App& command, cli::FileArguments& arguments) {
+  feeders::FileOptions& files = arguments.options;
   CLI::Option* paths =
       command.add_option("files", files.paths, "CSV or JSON Lines, plain or compressed; - is standard input");
   command.option_defaults()->group("Reading files");
@@ -136,7 +137,8 @@ CLI::Option* add_files(CLI::App& command, feeders::FileOptions& files) {
       ->type_name("LIST");
   command.add_option("--asset", files.asset, "The asset, for a file with no such column")->type_name("NAME");
   command.add_option("--input-tz", files.input_tz, "The zone of times that name none (default: UTC)")
-      ->type_name("ZONE");
+      ->type_name("ZONE")
+      ->each([&](const std::string&) { arguments.names_zone = true; });
   command.add_option("--time-format", files.time_format, "As for strptime, such as '%d/%m/%Y %H:%M'")
       ->type_name("FORMAT");
   add_parsed(command, "--bar-length", "DURATION",

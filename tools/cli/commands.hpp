@@ -27,6 +27,14 @@ struct ViewArguments {
   runtime::Shortcuts shortcuts;
 };
 
+struct FileArguments {
+  feeders::FileOptions options;
+  bool names_zone = false;  // --input-tz was given
+
+  // Adds what depends on the views that the records go to.
+  feeders::FileOptions options_for(const ipc::ViewSummary& views, std::int64_t max_future_ns) const;
+};
+
 struct EngineArguments {
   std::string name = "default";
   EngineTimeout timeout;
@@ -45,7 +53,7 @@ int serve(const ServeArguments& arguments);
 struct FeedArguments {
   EngineArguments engine;
   std::string feed;
-  feeders::FileOptions files;
+  FileArguments files;
   feeders::Pace pace;
   bool synthetic = false;
   std::optional<std::uint64_t> count;
@@ -67,7 +75,7 @@ struct WatchArguments {
 int watch(const WatchArguments& arguments);
 
 struct RunArguments {
-  feeders::FileOptions files;
+  FileArguments files;
   ViewArguments views;
   ResultKind kind = ResultKind::alerts;
   output::Format format = output::default_format();

@@ -1,7 +1,6 @@
-#include <chrono>
-
 #include "feeders/generator.hpp"
 #include "ipc/clock.hpp"
+#include "ipc/engine_link.hpp"
 #include "tools/cli/attended_source.hpp"
 #include "tools/cli/notes.hpp"
 #include "tools/output/console.hpp"
@@ -41,17 +40,18 @@ int feed_synthetic(const FeedArguments& arguments, Producer& producer) {
 }
 
 int feed_files(const FeedArguments& arguments, Producer& producer) {
-  feeders::FileOptions options = arguments.files;
+  const auto engine = ipc::EngineLink::open(arguments.engine.name);
+  if (!engine) ipc::throw_no_engine(arguments.engine.name);
+  const ipc::ViewSummary views = engine->header().views;
+  feeders::FileOptions options = arguments.files.options_for(views, engine->header().max_future_ns);
   options.published = true;
-  options.max_future_ns = producer.max_future().count();
-  options.report = output::note;
   feeders::FileSource files(options);
-  AttendedSource source(
-      files, {.after_first_read = [&] {
-        for (const auto kind : {ResultKind::alerts, ResultKind::candles, ResultKind::averages}) {
-          note_if_no_input(kind, files.contents());
-        }
-      }});
+  const auto note_idle_views = [&] {
+    if (views.has_outliers) note_if_no_input(ResultKind::alerts, files.contents());
+    if (views.has_candles) note_if_no_input(ResultKind::candles, files.contents());
+    if (views.has_averages) note_if_no_input(ResultKind::averages, files.contents());
+  };
+  AttendedSource source(files, {.after_first_read = note_idle_views});
   try {
     feeders::publish_all(source, producer, arguments.pace);
   } catch (const Error&) {
@@ -68,12 +68,12 @@ int feed_files(const FeedArguments& arguments, Producer& producer) {
 }  // namespace
 
 int feed(const FeedArguments& arguments) {
-  if (arguments.synthetic == !arguments.files.paths.empty()) {
+  if (arguments.synthetic == !arguments.files.options.paths.empty()) {
     throw UsageError("give files, '-' for standard input, or --synthetic");
   }
   // Wrong options and missing files should not have to wait for an engine.
   if (!arguments.synthetic) [[maybe_unused]]
-    const feeders::FileSource checks_options(arguments.files);
+    const feeders::FileSource checks_options(arguments.files.options);
 
   note_if_waiting_for(arguments.engine);
   Producer producer(

@@ -1,4 +1,3 @@
-#include "engine/views/calendar.hpp"
 #include "tools/backtest/backtest.hpp"
 #include "tools/cli/attended_source.hpp"
 #include "tools/cli/notes.hpp"
@@ -46,14 +45,8 @@ Counts write_results(const RunArguments& arguments, const views::Settings& setti
 
 int run(const RunArguments& arguments) {
   const runtime::Config config = runtime::load_config(arguments.views.config_path, arguments.views.shortcuts);
-  feeders::FileOptions options = arguments.files;
+  feeders::FileOptions options = arguments.files.options_for(config.summary(), config.max_future_ns);
   options.asset_from_file_name = true;
-  options.max_future_ns = config.max_future_ns;
-  options.report = output::note;
-  if (!config.views.candles.empty()) {
-    const views::Calendar calendar(config.views.candles.front().tz, config.views.candles.front().offset_ns);
-    options.start_of_date = [calendar](std::int64_t day) { return calendar.start_of_day_ns(day); };
-  }
   feeders::FileSource files(options);
   const Counts counts = write_results(arguments, config.views, files);
   if (counts.duplicate() != 0)

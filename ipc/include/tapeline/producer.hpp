@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -30,7 +29,8 @@ enum class PublishStatus {
 // Publishes trades and bars to an engine on this host. Use each Producer from one thread at a time.
 //
 // Each asset's records are applied in the order published. The engine checks them, and flush() tells
-// what became of them. If the engine is restarted, the producer joins the new one by itself.
+// what became of them. If the engine is restarted, the producer joins the new one during a later call,
+// and passes on whatever the old one had not read.
 class Producer {
  public:
   // Waits for the engine.
@@ -57,9 +57,6 @@ class Producer {
   Counts flush();
 
   std::uint64_t published() const;
-
-  // How far ahead of the wall clock the engine accepts a time.
-  std::chrono::nanoseconds max_future() const;
 
  private:
   class Impl;

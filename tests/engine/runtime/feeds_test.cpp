@@ -78,12 +78,11 @@ TEST_CASE("each record is counted under its own outcome, alone or in a batch") {
   CHECK(engine.status_of("desk").counts == counts);
 }
 
-TEST_CASE("max_future moves the limit on times, and producers are told it") {
+TEST_CASE("max_future moves the limit on times") {
   runtime::Config config = config_with();
   config.max_future_ns = day_ns;
   const TestEngine engine(config);
   Producer producer = engine.producer();
-  CHECK(producer.max_future() == std::chrono::hours(24));
   publish(producer,
           Records{{wall_clock_ns() + 23 * hour_ns, "X", 1}, {wall_clock_ns() + 25 * hour_ns, "X", 1}});
   CHECK(producer.flush().applied() == 1);

@@ -186,6 +186,28 @@ TEST_CASE_METHOD(Live, "a trade in a pipe is published as it arrives") {
   CHECK(feed.finish() == 0);
 }
 
+constexpr std::string_view daily_bars =
+    "date,asset,open,high,low,close\n2024-05-01,X,1,1,1,1\n2024-05-02,X,2,2,2,2\n";
+
+TEST_CASE_METHOD(Live, "feed reads a bare date as the start of the engine's day") {
+  const Server server(name, {"--interval", "1d", "--tz", "America/New_York", "--offset", "9h30m"});
+  REQUIRE(run(client("feed - --bar-length 1d"), daily_bars).status == 0);
+  check_rows(rows_of_json_lines(run(client("watch candles --from start --count 1")).output),
+             {{{"start", "2024-05-01T13:30:00Z"}, {"close", "1"}}});
+}
+
+TEST_CASE_METHOD(Live, "a bare date needs --input-tz where candle views start their days apart") {
+  const ScratchDirectory directory;
+  const Server server(name, {"--interval", "1d", "--config",
+                             directory.write("views.toml", "[candles.a]\n[candles.b]\ntz = 'Asia/Tokyo'\n")});
+  const Finished refused = run(client("feed - --bar-length 1d"), daily_bars);
+  CHECK(refused.status == 1);
+  CHECK_THAT(refused.errors, ContainsSubstring("--input-tz"));
+  REQUIRE(run(client("feed - --bar-length 1d --input-tz UTC"), daily_bars).status == 0);
+  check_rows(rows_of_json_lines(run(client("watch candles --from start --count 2")).output),
+             {{{"start", "2024-05-01T00:00:00Z"}}, {{"start", "2024-04-30T15:00:00Z"}}});
+}
+
 TEST_CASE_METHOD(Live, "feed fails if the engine rejects a record, and status and the log say why") {
   const Server server(name);
   const std::string_view bar = "time,asset,open,high,low,close,volume\n2024-05-01T10:00:00Z,X,1,1,1,1,1\n";
