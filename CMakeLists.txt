@@ -19,6 +19,8 @@ add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wshadow -Wn
                     -ffp-contract=off)
 if(TAPELINE_SANITIZE)
   add_compile_options(-fsanitize=${TAPELINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # GCC warns that TSan ignores the fences in ConcurrentQueue.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${TAPELINE_SANITIZE})
 endif()

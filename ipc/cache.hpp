@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace tapeline {
 
@@ -12,6 +13,18 @@ inline constexpr std::size_t apart_bytes = 2 * cache_line_bytes;
 inline void prefetch(const void* address) {
   __builtin_prefetch(address);
   asm volatile("");  // or GCC deletes a loop that only prefetches
+}
+
+// The place may be outside any object.
+inline void prefetch_at(const void* address, std::size_t offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never read
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + offset));
+}
+
+template <class Object>
+void prefetch_whole(const Object& object) {
+  for (std::size_t offset = 0; offset < sizeof object; offset += cache_line_bytes)
+    prefetch_at(&object, offset);
 }
 
 // Also takes the line away from other cores. The builtin would need -mprfchw to do that on x86.

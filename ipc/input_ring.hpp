@@ -118,40 +118,53 @@ class InputReader {
       : ring_(&ring), next_(InputRing::first_index + ring.released.load(std::memory_order_relaxed)) {}
 
   // Whether read() has anything to do. This is all that an idle shard runs.
-  bool has_news() const { return load_header(next_).lap != InputRing::lap_of(next_ - InputRing::capacity); }
+  bool has_news() const {
+    return load_header(ring_->slot(next_)).lap != InputRing::lap_of(next_ - InputRing::capacity);
+  }
 
-  // Calls visit(InputHeader, const char* body) for each waiting message, for as long as that returns true.
-  // At least 56 bytes of a body can be read. A faulty writer may change them at any time, so read each
-  // field once. Returns false if the ring is corrupt.
+  // In both of these, visit(InputHeader, const char* body) can read at least 56 bytes of the body. A faulty
+  // writer may change them at any time, so it reads each field once.
+
+  // The quick way, for up to `most` messages. It stops at one that takes several slots or for which visit
+  // returns false, and leaves that one unread. It may also stop at the ring's end.
+  template <class Visit>
+  void read_short(std::uint64_t most, Visit visit) {
+    const std::uint16_t lap = InputRing::lap_of(next_);
+    const InputSlot* const first = &ring_->slot(next_);
+    const InputSlot* const end = first + std::min(most, InputRing::capacity - next_ % InputRing::capacity);
+    const InputSlot* slot = first;
+    for (; slot != end; ++slot) {
+      const InputHeader header = load_header(*slot);
+      if (header.lap != lap || header.size > input_body_bytes || !visit(header, slot->body.data())) break;
+      if (most > 1) prefetch_at(slot, prefetch_distance * sizeof(InputSlot));
+    }
+    next_ += slot - first;
+  }
+
+  // Takes each waiting message for as long as visit returns true. Returns false if the ring is corrupt.
   template <class Visit>
   bool read(Visit visit) {
-    const std::uint64_t first = next_;
-    for (std::uint64_t next = first;;) {
-      const InputHeader header = load_header(next);
-      if (header.lap != InputRing::lap_of(next)) {
-        next_ = next;
-        return header.lap == InputRing::lap_of(next - InputRing::capacity);
-      }
+    for (bool wants_more = true; wants_more;) {
+      const InputHeader header = load_header(ring_->slot(next_));
+      if (header.lap != InputRing::lap_of(next_))
+        return header.lap == InputRing::lap_of(next_ - InputRing::capacity);
       const std::uint64_t slots = InputRing::slots_for(header.size);
-      const bool wants_more = visit(header, slots == 1 ? ring_->slot(next).body.data() : gather(next, slots));
-      next += slots;
-      if (!wants_more) {
-        next_ = next;
-        return true;
-      }
-      // Only under load: with little traffic this would take lines that the writer is about to need.
-      if (next - first > 4) prefetch(&ring_->slot(next + prefetch_distance));
+      prefetch(&ring_->slot(next_ + prefetch_distance));
+      wants_more = visit(header, slots == 1 ? ring_->slot(next_).body.data() : gather(next_, slots));
+      next_ += slots;
     }
+    return true;
   }
 
   // Gives the slots read so far back to the writer.
   void release() { ring_->released.store(next_ - InputRing::first_index, std::memory_order_release); }
 
  private:
-  static constexpr std::uint64_t prefetch_distance = 12;
+  // Beyond the writer's own, so that in a lull this takes no line that the writer is about to need.
+  static constexpr std::uint64_t prefetch_distance = 32;
 
-  InputHeader load_header(std::uint64_t index) const {
-    const std::uint64_t word = ring_->slot(index).header.load(std::memory_order_acquire);
+  static InputHeader load_header(const InputSlot& slot) {
+    const std::uint64_t word = slot.header.load(std::memory_order_acquire);
     return {static_cast<std::uint16_t>(word), static_cast<std::uint8_t>(word >> 16),
             static_cast<std::uint8_t>(word >> 24), static_cast<std::uint32_t>(word >> 32)};
   }

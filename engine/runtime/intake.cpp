@@ -8,57 +8,74 @@ namespace tapeline::runtime {
 
 using ipc::InputKind;
 
+// Works on copies, which the compiler can keep in registers.
+inline void Intake::read_short_trades(Batch& batch, std::uint32_t most) {
+  static_assert(ipc::trade_bytes + ipc::trade_id_bytes + 16 <= ipc::input_body_bytes);
+  views::BlockWriter writer = batch.writer;
+  std::int64_t latest_time_ns = batch.latest_time_ns;
+  ring_.read_short(most, [&, assets = std::span(assets_)](ipc::InputHeader header, const char* body) {
+    PackedTrade trade;
+    if (header.asset >= assets.size() || assets[header.asset] >= over_the_limit ||
+        !ipc::read_trade(header, body, trade)) {
+      return false;
+    }
+    writer.add_padded_trade(assets[header.asset], trade);
+    latest_time_ns = std::max(latest_time_ns, trade.time_ns);
+    return true;
+  });
+  writer.close_trades(feed_, batch.writer.rows().end);
+  batch = {writer, latest_time_ns};
+}
+
 template <std::uint32_t MostRows>
 [[gnu::flatten]] Intake::Batch Intake::read(views::Block& block, views::Views& views) {
-  views::BlockWriter writer(block);
-  std::int64_t latest_time_ns = INT64_MIN;
-  bool sound = true;
-  const std::uint32_t feed = feed_;
-  const auto wants_more = [&] {
-    return MostRows > 1 && writer.rows().size() < MostRows && writer.has_room();
-  };
-  const bool ring_sound = ring_.read([&](ipc::InputHeader header, const char* body) {
-    const std::uint32_t asset = number_of(header.asset);
-    if (PackedTrade trade; asset < over_the_limit && ipc::read_trade(header, body, trade)) [[likely]] {
-      writer.add_trade(feed, asset, trade);
-      latest_time_ns = std::max(latest_time_ns, trade.time_ns);
-      return wants_more();
-    }
-    // Through copies, so that the originals can stay in registers.
-    views::BlockWriter other_writer = writer;
-    std::int64_t other_time_ns = INT64_MIN;
-    sound = read_other(header, body, other_writer, views, other_time_ns);
-    writer = other_writer;
-    latest_time_ns = std::max(latest_time_ns, other_time_ns);
-    return sound && wants_more();
-  });
-  if (!sound || !ring_sound) [[unlikely]] {
-    set_aside_ = true;
-    lane_->set_aside = true;
-  }
-  return {writer.rows(), latest_time_ns};
+  Batch batch{views::BlockWriter(block)};
+  // Half of the block's text is enough for a whole batch of short trades, and then any other record.
+  static_assert(MostRows < views::Block::capacity &&
+                MostRows * (ipc::input_body_bytes - ipc::trade_bytes) + max_asset_bytes + max_user_id_bytes <=
+                    views::Block::text_capacity / 2);
+  std::uint32_t others = 0;  // a message that adds no row must count too, or a flood of them would never end
+  do {
+    read_short_trades(batch, MostRows - batch.writer.rows().size());
+    if (batch.writer.rows().size() == MostRows || !ring_.has_news()) break;
+    read_one(batch, views);
+  } while (++others < MostRows && batch.writer.rows().size() < MostRows &&
+           batch.writer.text_size() < views::Block::text_capacity / 2 && has_news());
+  return batch;
 }
 
 template Intake::Batch Intake::read<1>(views::Block&, views::Views&);
 template Intake::Batch Intake::read<max_batch_rows>(views::Block&, views::Views&);
 
-// Returns false for a message that no producer could have written.
-[[gnu::noinline]] bool Intake::read_other(ipc::InputHeader header, const char* body,
-                                          views::BlockWriter& writer, views::Views& views,
-                                          std::int64_t& latest_time_ns) {
-  const auto kind = static_cast<InputKind>(header.kind);
-  if (kind == InputKind::asset) return introduce(header.asset, {body, header.size}, writer, views);
+[[gnu::noinline]] void Intake::read_one(Batch& batch, views::Views& views) {
+  bool message_is_sound = true;
+  const bool ring_is_sound = ring_.read([&](ipc::InputHeader header, const char* body) {
+    message_is_sound = add_message(header, body, batch, views);
+    return false;
+  });
+  if (message_is_sound && ring_is_sound) return;
+  set_aside_ = true;
+  lane_->set_aside = true;
+}
 
-  const std::uint32_t asset = number_of(header.asset);
+// Returns false for a message that no producer could have written.
+bool Intake::add_message(ipc::InputHeader header, const char* body, Batch& batch, views::Views& views) {
+  const auto kind = static_cast<InputKind>(header.kind);
+  if (kind == InputKind::asset) return introduce(header.asset, {body, header.size}, batch.writer, views);
+
+  const std::uint32_t asset = header.asset < assets_.size() ? assets_[header.asset] : not_introduced;
   if (asset == not_introduced) return false;
   if (asset == over_the_limit) {
-    writer.add_dropped(feed_, Outcome::too_many_assets);
+    batch.writer.add_dropped(feed_, Outcome::too_many_assets);
   } else if (kind == InputKind::long_user_id) {
-    writer.add_dropped(feed_, Outcome::user_id_too_long);
+    batch.writer.add_dropped(feed_, Outcome::user_id_too_long);
+  } else if (PackedTrade trade; ipc::read_trade(header, body, trade)) {
+    batch.writer.add_trade(feed_, asset, trade);
+    batch.latest_time_ns = std::max(batch.latest_time_ns, trade.time_ns);
   } else if (kind == InputKind::bar && header.size == ipc::bar_bytes) {
     const Bar bar = ipc::read_bar(body);
-    writer.add_bar(feed_, asset, bar);
-    latest_time_ns = bar.time_ns;
+    batch.writer.add_bar(feed_, asset, bar);
+    batch.latest_time_ns = std::max(batch.latest_time_ns, bar.time_ns);
   } else {
     return false;
   }

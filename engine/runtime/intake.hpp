@@ -27,8 +27,8 @@ class Intake {
   bool has_news() const { return ring_.has_news() && !is_set_aside(); }
 
   struct Batch {
-    views::Rows rows;
-    std::int64_t latest_time_ns;
+    views::BlockWriter writer;
+    std::int64_t latest_time_ns = INT64_MIN;
   };
   template <std::uint32_t MostRows>
   Batch read(views::Block& block, views::Views& views);
@@ -46,12 +46,10 @@ class Intake {
   static constexpr std::uint32_t not_introduced = UINT32_MAX;
   static constexpr std::uint32_t over_the_limit = UINT32_MAX - 1;
 
-  bool read_other(ipc::InputHeader header, const char* body, views::BlockWriter& writer, views::Views& views,
-                  std::int64_t& latest_time_ns);
+  void read_short_trades(Batch& batch, std::uint32_t most);
+  void read_one(Batch& batch, views::Views& views);
+  bool add_message(ipc::InputHeader header, const char* body, Batch& batch, views::Views& views);
   bool introduce(std::uint32_t index, std::string_view name, views::BlockWriter& writer, views::Views& views);
-  std::uint32_t number_of(std::uint32_t index) const {
-    return index < assets_.size() ? assets_[index] : not_introduced;
-  }
   void count(Outcome outcome, std::uint64_t records);
 
   ipc::InputReader ring_;

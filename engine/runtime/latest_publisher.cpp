@@ -8,7 +8,11 @@ namespace tapeline::runtime {
 
 void LatestPublisher::mark(const views::Block& block, views::Rows rows) {
   ++batches_;
-  is_waiting_.resize(views_->catalog().asset_count());
+  if (is_waiting_.size() < views_->catalog().asset_count()) {
+    is_waiting_.resize(views_->catalog().asset_count());
+    round_.reserve(is_waiting_.capacity());
+    next_round_.reserve(is_waiting_.capacity());
+  }
   views::for_each_priced_asset(block, rows, [&](std::uint32_t asset) {
     if (std::exchange(is_waiting_[asset], 1) == 0) next_round_.push_back(asset);
   });

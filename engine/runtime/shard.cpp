@@ -47,8 +47,9 @@ std::size_t Shard::take_batch(Intake& intake) {
   // The clock was last read in the chores. Nothing is rejected by a reading that may be stale.
   if (batch.latest_time_ns > limits_.latest_ns) [[unlikely]]
     read_clock();
-  intake.finish(*block_, batch.rows, apply(batch.rows));
-  return batch.rows.size();
+  const views::Rows rows = batch.writer.rows();
+  intake.finish(*block_, rows, apply(rows));
+  return rows.size();
 }
 
 views::Admitted Shard::apply(views::Rows rows) {

@@ -23,26 +23,31 @@ void Averages::apply(const Block& block, Rows rows, Sink& sink) {
 }
 
 void Averages::apply_view(std::uint32_t view, const Block& block, Rows rows) {
-  LastValues* const windows = windows_.data();
+  LastValues* const windows = windows_.data() + (windows_.empty() ? 0 : view);
   const std::size_t stride = views_.size();
-  const bool of_price = views_[view].field == AverageSettings::Field::price;
-  const bool weighted = views_[view].weighted;
   if (worth_prefetching(rows, windows_.size())) {
-    for_each_priced_asset(block, rows,
-                          [&](std::uint32_t asset) { prefetch(&windows[asset * stride + view]); });
-    for_each_priced_asset(block, rows,
-                          [&](std::uint32_t asset) { windows[asset * stride + view].prefetch_next(); });
+    for_each_priced_asset(block, rows, [&](std::uint32_t asset) { prefetch(&windows[asset * stride]); });
+    for_each_priced_asset(block, rows, [&](std::uint32_t asset) { windows[asset * stride].prefetch_next(); });
   }
-  for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-    if (!block.has_price(row)) continue;
-    LastValues& window = windows[block.asset[row] * stride + view];
-    const double value = of_price ? block.price[row] : block.volume_at(row);
-    const double weight = weighted ? block.volume_at(row) : 1;
-    if (block.entry[row] == Entry::trade) [[likely]] {
-      window.add(block.time_ns[row], value, weight);
-    } else {
-      window.add_or_replace({block.time_ns[row], value, weight});
+  const auto add_rows = [&](auto value_at, auto weight_at) {
+    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+      if (!block.has_price(row)) [[unlikely]]
+        continue;
+      LastValues& window = windows[block.asset[row] * stride];
+      if (block.entry[row] == Entry::trade) [[likely]] {
+        window.add(block.time_ns[row], value_at(row), weight_at(row));
+      } else {
+        window.add_or_replace({block.time_ns[row], value_at(row), weight_at(row)});
+      }
     }
+  };
+  const auto price = [&](std::uint32_t row) { return block.price[row] + 0.0; };  // which turns -0 into 0
+  const auto volume = [&](std::uint32_t row) { return block.volume_at(row); };
+  const auto one = [](std::uint32_t) { return 1.0; };
+  if (views_[view].field == AverageSettings::Field::price) {
+    views_[view].weighted ? add_rows(price, volume) : add_rows(price, one);
+  } else {
+    views_[view].weighted ? add_rows(volume, volume) : add_rows(volume, one);
   }
 }
 

@@ -5,7 +5,9 @@
 // pointers, so it can serve as it is as an entry of a log.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -68,11 +70,12 @@ struct alignas(cache_line_bytes) Block {
     return {&text[text_start[row]], text_start[row + 1] - text_start[row]};
   }
 
+  // These two are for admitted rows, in which the only NaN is an absent value.
   // Whether the row is a record that feeds the candles and averages.
-  bool has_price(std::uint32_t row) const { return entry[row] <= Entry::bar && !is_absent(price[row]); }
+  bool has_price(std::uint32_t row) const { return entry[row] <= Entry::bar && !std::isnan(price[row]); }
 
   // A trade without an amount has volume 0.
-  double volume_at(std::uint32_t row) const { return is_absent(amount[row]) ? 0 : amount[row]; }
+  double volume_at(std::uint32_t row) const { return amount[row] > 0 ? amount[row] : 0; }
 
   Bar bar_at(std::uint32_t row) const {
     BarRest rest{};
@@ -109,16 +112,31 @@ class BlockWriter {
     return rows_ + 2 <= Block::capacity &&
            text_size_ + max_asset_bytes + max_user_id_bytes <= Block::text_capacity;
   }
-  Rows rows() const { return {0, rows_}; }
+  Rows rows() const { return {0, static_cast<std::uint32_t>(rows_)}; }
+  std::size_t text_size() const { return text_size_; }
 
   void add_trade(std::uint32_t feed, std::uint32_t asset, const PackedTrade& trade) {
-    block_->time_ns[rows_] = trade.time_ns;
-    block_->price[rows_] = trade.price;
-    block_->amount[rows_] = trade.amount;
-    block_->trade_id[rows_] = trade.trade_id;
-    block_->has_trade_id[rows_] = trade.has_trade_id;
-    block_->published_ticks[rows_] = trade.published_ticks;
+    put_numbers(trade);
     add(Entry::trade, feed, asset, trade.user_id);
+  }
+
+  // The same with fewer stores, which are what limits a busy shard. It reads 16 bytes from the start of the
+  // user id, however short that is. Call close_trades() after a run of these.
+  void add_padded_trade(std::uint32_t asset, const PackedTrade& trade) {
+    constexpr std::size_t padded_bytes = 16;
+    put_numbers(trade);
+    block_->asset[rows_] = asset;
+    std::memcpy(&block_->text[text_size_], trade.user_id.data(), padded_bytes);
+    if (const std::size_t size = trade.user_id.size(); size > padded_bytes) [[unlikely]] {
+      for (std::size_t index = padded_bytes; index < size; ++index)
+        block_->text[text_size_ + index] = trade.user_id[index];
+    }
+    end_row(trade.user_id.size());
+  }
+
+  void close_trades(std::uint32_t feed, std::uint32_t first_row) {
+    std::fill_n(&block_->entry[first_row], rows_ - first_row, Entry::trade);
+    std::fill_n(&block_->feed[first_row], rows_ - first_row, feed);
   }
 
   void add_bar(std::uint32_t feed, std::uint32_t asset, const Bar& bar) {
@@ -148,13 +166,26 @@ class BlockWriter {
     block_->feed[rows_] = feed;
     block_->asset[rows_] = asset;
     detail::copy_short(&block_->text[text_size_], text.data(), text.size());
-    text_size_ += static_cast<std::uint32_t>(text.size());
-    block_->text_start[++rows_] = text_size_;
+    end_row(text.size());
+  }
+
+  void put_numbers(const PackedTrade& trade) {
+    block_->time_ns[rows_] = trade.time_ns;
+    block_->price[rows_] = trade.price;
+    block_->amount[rows_] = trade.amount;
+    block_->published_ticks[rows_] = trade.published_ticks;
+    block_->has_trade_id[rows_] = trade.has_trade_id;
+    if (trade.has_trade_id) block_->trade_id[rows_] = trade.trade_id;
+  }
+
+  void end_row(std::size_t text_bytes) {
+    text_size_ += text_bytes;
+    block_->text_start[++rows_] = static_cast<std::uint32_t>(text_size_);
   }
 
   Block* block_;
-  std::uint32_t rows_ = 0;
-  std::uint32_t text_size_ = 0;
+  std::size_t rows_ = 0;
+  std::size_t text_size_ = 0;
 };
 
 }  // namespace tapeline::views

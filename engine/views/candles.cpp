@@ -12,12 +12,7 @@ Item& insert_growing(boost::circular_buffer<Item>& items, std::size_t index, con
   const auto place = items.begin() + static_cast<std::ptrdiff_t>(index);
   if (index == items.size()) {
     items.push_back(item);
-    // The next one will go here, and its place has long left the cache.
-    const auto [last_run, run_size] = items.array_two().second != 0 ? items.array_two() : items.array_one();
-    prefetch_for_write(last_run + run_size);
-    return items.back();
-  }
-  if (index < items.size() / 2) {
+  } else if (index < items.size() / 2) {
     items.rinsert(place, item);  // moves the items before it, which are fewer
   } else {
     items.insert(place, item);
@@ -51,15 +46,15 @@ Candles::Candles(std::span<const CandleSettings> settings, const Catalog& catalo
 
 void Candles::add_asset() {
   tracks_.resize(tracks_.size() + series_.size());
+  runs_.emplace_back();
   bars_.emplace_back();
 }
 
 // Row by row and not series by series, so that the order of candles does not depend on the batching.
 void Candles::apply(const Block& block, Rows rows, Sink& sink) {
-  const auto series_count = static_cast<std::uint32_t>(series_.size());
-  if (series_count == 0) return;
-  Track* const tracks = tracks_.data();
-  if (worth_prefetching(rows, tracks_.size())) {
+  if (series_.empty()) return;
+  Run* const runs = runs_.data();
+  if (worth_prefetching(rows, runs_.size())) {
     for_each_priced_asset(block, rows, [&](std::uint32_t asset) { prefetch_asset(asset); });
   }
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
@@ -68,45 +63,63 @@ void Candles::apply(const Block& block, Rows rows, Sink& sink) {
     if (block.entry[row] != Entry::trade) [[unlikely]] {
       if (block.entry[row] == Entry::bar) add_bar(block.bar_at(row), sink);
       if (block.entry[row] == Entry::silence) close_in_silence(asset, time_ns, sink);
-      continue;
-    }
-    const double price = block.price[row];
-    if (is_absent(price)) continue;
-    const double volume = block.volume_at(row);
-    Track* track = tracks + std::size_t{asset} * series_count;
-    for (std::uint32_t series = 0; series < series_count; ++series, ++track) {
-      if (time_ns >= track->newest.trades.close_ns && time_ns < track->takes_trades_until_ns) [[likely]] {
-        track->newest.trades.add_newest(time_ns, price, volume);
+    } else if (block.has_price(row)) [[likely]] {
+      Run& run = runs[asset];
+      if (time_ns >= run.trades.close_ns && time_ns < run.until_ns) [[likely]] {
+        run.trades.add_newest(time_ns, block.price[row], block.volume_at(row));
       } else {
-        add_trade_slowly({asset, series}, time_ns, price, volume, sink);
+        add_trade_slowly(asset, time_ns, block.price[row], block.volume_at(row), sink);
       }
     }
   }
 }
 
 void Candles::prefetch_asset(std::uint32_t asset) const {
-  const auto bytes = std::as_bytes(std::span(&track_at({asset, 0}), series_.size()));
-  for (std::size_t offset = 0; offset < bytes.size(); offset += cache_line_bytes) prefetch(&bytes[offset]);
+  prefetch_whole(runs_[asset]);
+  for (const Track& track : std::span(&track_at({asset, 0}), series_.size())) prefetch_whole(track);
   prefetch(&bars_[asset]);
   catalog_->prefetch_asset(asset);
 }
 
-[[gnu::noinline]] void Candles::add_trade_slowly(Place place, std::int64_t time_ns, double price,
+[[gnu::noinline]] void Candles::add_trade_slowly(std::uint32_t asset, std::int64_t time_ns, double price,
                                                  double volume, Sink& sink) {
+  prefetch_asset(asset);
+  end_run(asset);
   const Ohlcv trade = Ohlcv::of_trade(time_ns, price, volume);
-  const std::int64_t asset_time_ns = std::max(time_of(place.asset), trade.close_ns);
-  close_if_past(place, asset_time_ns, sink);
-  State* state = state_for(place, trade.close_ns, asset_time_ns);
-  if (state == nullptr) return sink.on_stale_trade(key_of(place, trade.close_ns), trade);
+  const std::int64_t asset_time_ns = std::max(time_of(asset), time_ns);
+  for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
+    close_if_past(place, asset_time_ns, sink);
+    State* state = state_for(place, time_ns, asset_time_ns);
+    if (state == nullptr) {
+      sink.on_stale_trade(key_of(place, time_ns), trade);
+      continue;
+    }
+    state->trades.merge(trade);
+    if (state->closed) publish(place, *state, sink);
+  }
+  forget_old_bars(asset);
+  start_run(asset, asset_time_ns);
+}
 
-  state->trades.merge(trade);
-  if (state->closed) return publish(place, *state, sink);
-  track_at(place).takes_trades_until_ns = state->span.end_ns;
-  if (state->trades.count == 1 && place.series + 1 == series_.size()) forget_old_bars(place.asset);
+void Candles::end_run(std::uint32_t asset) {
+  Run& run = runs_[asset];
+  if (run.until_ns == INT64_MIN) return;
+  for (Track& track : std::span(&track_at({asset, 0}), series_.size())) track.newest.trades.merge(run.trades);
+  run = {};
+}
+
+void Candles::start_run(std::uint32_t asset, std::int64_t asset_time_ns) {
+  std::int64_t until_ns = INT64_MAX;
+  for (const Track& track : std::span(&track_at({asset, 0}), series_.size())) {
+    if (track.newest.closed) return;
+    until_ns = std::min(until_ns, track.newest.span.end_ns);
+  }
+  runs_[asset] = {until_ns, Ohlcv::following(asset_time_ns)};
 }
 
 void Candles::add_bar(const Bar& bar, Sink& sink) {
   const std::uint32_t asset = bar.asset.index;
+  end_run(asset);
   const std::int64_t asset_time_ns = std::max(time_of(asset), bar.time_ns);
 
   auto& bars = bars_[asset];
@@ -135,6 +148,7 @@ void Candles::add_bar(const Bar& bar, Sink& sink) {
 }
 
 void Candles::close_in_silence(std::uint32_t asset, std::int64_t time_ns, Sink& sink) {
+  end_run(asset);
   for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
     close_if_past(place, time_ns - series_[place.series].grace_ns, sink);
   }
@@ -144,7 +158,6 @@ void Candles::close_if_past(Place place, std::int64_t asset_time_ns, Sink& sink)
   Track& track = track_at(place);
   if (track.newest.closed || asset_time_ns < track.newest.span.end_ns) return;
   track.newest.closed = true;
-  track.takes_trades_until_ns = INT64_MIN;
   publish(place, track.newest, sink);
 }
 
@@ -180,12 +193,21 @@ Candles::State* Candles::state_for(Place place, std::int64_t time_ns, std::int64
 
   const Span span = series.buckets.bucket_of(time_ns);
   if (span.end_ns <= horizon_ns) return nullptr;
-  const State made{.span = span, .closed = span.end_ns <= asset_time_ns};
-  if (time_ns < track.newest.span.start_ns) return &insert_growing(earlier, index, made);
+  const bool closed = span.end_ns <= asset_time_ns;
+  if (time_ns < track.newest.span.start_ns)
+    return &insert_growing(earlier, index, {.span = span, .closed = closed});
 
-  while (!earlier.empty() && earlier.front().span.end_ns <= horizon_ns) earlier.pop_front();
+  if (earlier.full()) forget_old_candles(track, horizon_ns);  // no sooner: they have left the cache
   if (track.newest.span.end_ns > horizon_ns) insert_growing(earlier, earlier.size(), track.newest);
-  return &(track.newest = made);
+  track.newest.trades.count = 0;
+  track.newest.span = span;
+  track.newest.times_published = 0;
+  track.newest.closed = closed;
+  return &track.newest;
+}
+
+void Candles::forget_old_candles(Track& track, std::int64_t horizon_ns) {
+  while (!track.earlier.empty() && track.earlier.front().span.end_ns <= horizon_ns) track.earlier.pop_front();
 }
 
 void Candles::forget_old_bars(std::uint32_t asset) {
@@ -194,10 +216,11 @@ void Candles::forget_old_bars(std::uint32_t asset) {
   const std::int64_t asset_time_ns = time_of(asset);
   std::int64_t oldest_needed_ns = asset_time_ns;
   for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
-    const Track& track = track_at(place);
+    Track& track = track_at(place);
+    const std::int64_t horizon_ns = asset_time_ns - series_[place.series].lateness_ns;
+    forget_old_candles(track, horizon_ns);
     const State& oldest = track.earlier.empty() ? track.newest : track.earlier.front();
-    const State& newest = track.newest;
-    if (!newest.closed || newest.span.end_ns > asset_time_ns - series_[place.series].lateness_ns) {
+    if (!oldest.closed || oldest.span.end_ns > horizon_ns) {
       oldest_needed_ns = std::min(oldest_needed_ns, oldest.span.start_ns);
     }
   }
@@ -249,11 +272,13 @@ void Candles::describe(const CandleParts& parts, Candle& candle) const {
 std::optional<CandleParts> Candles::forming(std::uint32_t asset, std::uint32_t series) const {
   const State& newest = track_at({asset, series}).newest;
   if (newest.closed) return std::nullopt;
-  const CandleParts parts = parts_of({asset, series}, newest);
+  CandleParts parts = parts_of({asset, series}, newest);
+  parts.trades.merge(runs_[asset].trades);
   return parts.empty() ? std::nullopt : std::optional(parts);
 }
 
 std::int64_t Candles::time_of(std::uint32_t asset) const {
+  if (runs_[asset].until_ns != INT64_MIN) return runs_[asset].trades.close_ns;
   // Every trade reaches every series, and trades come after bars.
   const Ohlcv& trades = track_at({asset, 0}).newest.trades;
   if (!trades.empty()) return trades.close_ns;

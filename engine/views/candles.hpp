@@ -54,9 +54,14 @@ class Candles {
     bool closed = true;
   };
 
-  struct alignas(cache_line_bytes) Track {
-    // The newest candle's end while it is forming and holds a trade. An in-order trade needs no other check.
-    std::int64_t takes_trades_until_ns = INT64_MIN;
+  // An asset's latest in-order trades, while they fall into the forming candle of every series. They are
+  // merged into those when the run ends, so a usual trade costs the same for any number of intervals.
+  struct Run {
+    std::int64_t until_ns = INT64_MIN;
+    Ohlcv trades;
+  };
+
+  struct Track {
     State newest;
     boost::circular_buffer<State> earlier;  // oldest first
   };
@@ -70,7 +75,9 @@ class Candles {
   const Track& track_at(Place place) const { return tracks_[place.asset * series_.size() + place.series]; }
 
   void prefetch_asset(std::uint32_t asset) const;
-  void add_trade_slowly(Place place, std::int64_t time_ns, double price, double volume, Sink& sink);
+  void add_trade_slowly(std::uint32_t asset, std::int64_t time_ns, double price, double volume, Sink& sink);
+  void end_run(std::uint32_t asset);
+  void start_run(std::uint32_t asset, std::int64_t asset_time_ns);
   void add_bar(const Bar& bar, Sink& sink);
   void close_in_silence(std::uint32_t asset, std::int64_t time_ns, Sink& sink);
 
@@ -78,6 +85,7 @@ class Candles {
   bool is_stale(Place place, std::int64_t time_ns, std::int64_t asset_time_ns);
   bool is_stale_in_every_series(std::uint32_t asset, std::int64_t time_ns, std::int64_t asset_time_ns);
   State* state_for(Place place, std::int64_t time_ns, std::int64_t asset_time_ns);
+  static void forget_old_candles(Track& track, std::int64_t horizon_ns);
   void forget_old_bars(std::uint32_t asset);
 
   CandleKey key_of(Place place, std::int64_t time_ns);
@@ -86,6 +94,7 @@ class Candles {
 
   const Catalog* catalog_;
   std::vector<Series> series_;
+  std::vector<Run> runs_;                          // by asset
   std::vector<Track> tracks_;                      // by asset, then series
   std::vector<boost::circular_buffer<Bar>> bars_;  // by asset: those of every candle still held, by time
 };

@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
 namespace tapeline::views {
 
-std::uint64_t HistogramPage::fresh_mask() const {
-  std::array<std::uint8_t, size> is_set{};
-  for (Bucket cell = 0; cell < size; ++cell) is_set[cell] = fresh[cell] != 0 ? 1 : 0;
+std::uint64_t Histogram::non_zero_mask(const FreshPage& counts) {
+  std::array<std::uint8_t, page_buckets> is_set{};
+  for (Bucket cell = 0; cell < page_buckets; ++cell) is_set[cell] = counts[cell] != 0 ? 1 : 0;
   // Whether a cell is empty cannot be predicted, so bits are gathered by multiplying, eight at a time.
   static_assert(std::endian::native == std::endian::little);
   std::uint64_t mask = 0;
-  for (Bucket cell = 0; cell < size; cell += 8) {
+  for (Bucket cell = 0; cell < page_buckets; cell += 8) {
     std::uint64_t eight = 0;
     std::memcpy(&eight, &is_set[cell], sizeof eight);
     mask |= (eight * 0x0102'0408'1020'4080 >> 56) << cell;
@@ -20,38 +19,34 @@ std::uint64_t HistogramPage::fresh_mask() const {
   return mask;
 }
 
-HistogramPage* PagePool::take() {
-  if (spare_.empty()) return &pages_.emplace_back();
-  HistogramPage* page = spare_.back();
-  spare_.pop_back();
-  return page;
-}
-
 void Histogram::release_empty_pages() {
-  for (std::uint32_t index = 0; index < pages_.size(); ++index) {
-    HistogramPage*& page = pages_[index];
-    if (page != nullptr && is_empty(*page, (first_page_ + index) * HistogramPage::size)) {
-      pool_->give_back(std::exchange(page, nullptr));
-    }
+  for (std::uint32_t page = 0; page < fresh_.size(); ++page) {
+    if (fresh_[page] == nullptr) continue;
+    Bucket bucket = first_bucket_of(page);
+    while (bucket < first_bucket_of(page + 1) && count_on_page(bucket) == 0) ++bucket;
+    if (bucket < first_bucket_of(page + 1)) continue;
+    pool_->fresh.give_back(std::exchange(fresh_[page], nullptr));
+    pool_->settled.give_back(std::exchange(settled_[page], nullptr));
   }
-  while (!pages_.empty() && pages_.back() == nullptr) pages_.pop_back();
-  const auto first = std::ranges::find_if(pages_, [](const HistogramPage* page) { return page != nullptr; });
-  first_page_ += static_cast<std::uint32_t>(first - pages_.begin());
-  pages_.erase(pages_.begin(), first);
+  while (!fresh_.empty() && fresh_.back() == nullptr) fresh_.pop_back();
+  settled_.resize(fresh_.size());
+  const auto unused =
+      std::ranges::find_if(fresh_, [](const FreshPage* page) { return page != nullptr; }) - fresh_.begin();
+  fresh_.erase(fresh_.begin(), fresh_.begin() + unused);
+  settled_.erase(settled_.begin(), settled_.begin() + unused);
+  first_page_ += static_cast<std::uint32_t>(unused);
 }
 
 std::uint64_t Histogram::count(Bucket bucket) const {
-  const HistogramPage* page = find_page(bucket);
-  return page != nullptr ? count_in(*page, bucket) : 0;
+  return find_page(bucket) != nullptr ? count_on_page(bucket) : 0;
 }
 
 Bucket Histogram::next_above(Bucket bucket) const {
-  const auto end = static_cast<Bucket>(first_page_ + pages_.size()) * HistogramPage::size;
-  for (Bucket next = std::max(bucket + 1, first_page_ * HistogramPage::size); next < end; ++next) {
-    const HistogramPage* page = find_page(next);
-    if (page == nullptr) {
-      next |= HistogramPage::size - 1;
-    } else if (count_in(*page, next) != 0) {
+  for (Bucket next = std::max(bucket + 1, first_bucket_of(0)); next < first_bucket_of(fresh_.size());
+       ++next) {
+    if (fresh_[page_of(next)] == nullptr) {
+      next |= page_buckets - 1;
+    } else if (count_on_page(next) != 0) {
       return next;
     }
   }
@@ -59,34 +54,34 @@ Bucket Histogram::next_above(Bucket bucket) const {
 }
 
 Bucket Histogram::next_below(Bucket bucket) const {
-  const auto end = static_cast<Bucket>(first_page_ + pages_.size()) * HistogramPage::size;
-  for (Bucket next = std::min(bucket, end); next-- > first_page_ * HistogramPage::size;) {
-    const HistogramPage* page = find_page(next);
-    if (page == nullptr) {
-      next &= ~(HistogramPage::size - 1);
-    } else if (count_in(*page, next) != 0) {
+  for (Bucket next = std::min(bucket, first_bucket_of(fresh_.size())); next-- > first_bucket_of(0);) {
+    if (fresh_[page_of(next)] == nullptr) {
+      next &= ~(page_buckets - 1);
+    } else if (count_on_page(next) != 0) {
       return next;
     }
   }
   return no_bucket;
 }
 
-HistogramPage& Histogram::add_page(Bucket bucket) {
-  const std::uint32_t number = bucket / HistogramPage::size;
-  if (pages_.empty()) first_page_ = number;
+void Histogram::add_page(Bucket bucket) {
+  const std::uint32_t number = bucket / page_buckets;
+  if (fresh_.empty()) first_page_ = number;
   if (number < first_page_) {
-    pages_.insert(pages_.begin(), first_page_ - number, nullptr);
+    fresh_.insert(fresh_.begin(), first_page_ - number, nullptr);
+    settled_.insert(settled_.begin(), first_page_ - number, nullptr);
     first_page_ = number;
   }
-  if (number - first_page_ >= pages_.size()) pages_.resize(number - first_page_ + 1);
-  return *(pages_[number - first_page_] = pool_->take());
+  fresh_.resize(std::max<std::size_t>(fresh_.size(), page_of(bucket) + 1));
+  settled_.resize(fresh_.size());
+  fresh_[page_of(bucket)] = pool_->fresh.take();
+  settled_[page_of(bucket)] = pool_->settled.take();
 }
 
-void Histogram::prefetch_page(std::uint32_t index) const {
-  if (index >= pages_.size() || pages_[index] == nullptr) return;
-  for (std::size_t offset = 0; offset < sizeof(HistogramPage); offset += cache_line_bytes) {
-    prefetch(reinterpret_cast<const char*>(pages_[index]) + offset);
-  }
+void Histogram::prefetch_page(std::uint32_t page) const {
+  if (page >= fresh_.size() || fresh_[page] == nullptr) return;
+  prefetch_whole(*fresh_[page]);
+  prefetch_whole(*settled_[page]);
 }
 
 void Histogram::carry(Bucket bucket, std::int64_t amount) {
@@ -94,16 +89,10 @@ void Histogram::carry(Bucket bucket, std::int64_t amount) {
   if (((*carries_)[bucket] += amount) == 0) carries_->erase(bucket);
 }
 
-bool Histogram::is_empty(const HistogramPage& page, Bucket first) const {
-  for (Bucket cell = 0; cell < HistogramPage::size; ++cell) {
-    if (count_in(page, first + cell) != 0) return false;
-  }
-  return true;
-}
-
-std::uint64_t Histogram::count_in(const HistogramPage& page, Bucket bucket) const {
-  const Bucket cell = bucket % HistogramPage::size;
-  std::uint64_t total = std::uint64_t{page.fresh[cell]} + page.settled[cell];
+std::uint64_t Histogram::count_on_page(Bucket bucket) const {
+  const std::uint32_t page = page_of(bucket);
+  std::uint64_t total =
+      std::uint64_t{(*fresh_[page])[bucket % page_buckets]} + (*settled_[page])[bucket % page_buckets];
   if (carries_) [[unlikely]] {
     if (const auto carried = carries_->find(bucket); carried != carries_->end()) total += carried->second;
   }

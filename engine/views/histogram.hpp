@@ -1,41 +1,29 @@
 // Exact counts by bucket, in pages that exist only where there are values.
 //
 // A count has two parts. `fresh` holds today's trades and is narrow, because it is all that a usual trade
-// touches. `settled` holds the rest of the window.
+// touches; keeping those pages together keeps them within reach of the TLB. `settled` holds the rest.
 #pragma once
 
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "engine/views/bucket.hpp"
-#include "ipc/cache.hpp"
+#include "engine/views/pool.hpp"
 
 namespace tapeline::views {
 
-struct alignas(cache_line_bytes) HistogramPage {
-  static constexpr Bucket size = 64;
+inline constexpr Bucket page_buckets = 64;
+using FreshPage = std::array<std::uint16_t, page_buckets>;
+using SettledPage = std::array<std::uint32_t, page_buckets>;
 
-  std::array<std::uint16_t, size> fresh{};
-  std::array<std::uint32_t, size> settled{};
-
-  // One bit for each bucket.
-  std::uint64_t fresh_mask() const;
-};
-
-// Pages that expiry empties are used again, so a steady market allocates none.
-class PagePool {
- public:
-  HistogramPage* take();
-  void give_back(HistogramPage* empty) { spare_.push_back(empty); }
-
- private:
-  std::deque<HistogramPage> pages_;
-  std::vector<HistogramPage*> spare_;
+struct PagePool {
+  Pool<FreshPage> fresh;
+  Pool<SettledPage> settled;
 };
 
 class Histogram {
@@ -44,17 +32,21 @@ class Histogram {
 
   explicit Histogram(PagePool& pool) : pool_(&pool) {}
 
-  void prefetch_fresh(Bucket bucket) const {
-    if (const HistogramPage* page = find_page(bucket)) prefetch(&page->fresh[bucket % HistogramPage::size]);
+  // Null if the bucket has no page yet. It is good until release_empty_pages().
+  std::uint16_t* find_fresh(Bucket bucket) const {
+    FreshPage* page = find_page(bucket);
+    return page != nullptr ? page->data() + bucket % page_buckets : nullptr;
   }
 
   // Returns false if the counter wrapped. The caller then adds `fresh_range` to the settled part.
   [[nodiscard]] bool add_fresh(Bucket bucket) {
-    return ++page_for(bucket).fresh[bucket % HistogramPage::size] != 0;
+    const std::uint32_t page = page_for(bucket);
+    return ++(*fresh_[page])[bucket % page_buckets] != 0;
   }
 
   void add_settled(Bucket bucket, std::int64_t change) {
-    std::uint32_t& count = page_for(bucket).settled[bucket % HistogramPage::size];
+    const std::uint32_t page = page_for(bucket);
+    std::uint32_t& count = (*settled_[page])[bucket % page_buckets];
     const std::int64_t sum = count + change;
     count = static_cast<std::uint32_t>(sum);
     if (sum != count) [[unlikely]]
@@ -64,17 +56,16 @@ class Histogram {
   // Moves the fresh counts into the settled part, calling visit(bucket, count) in rising order.
   template <class Visit>
   void settle(Visit visit) {
-    for (std::uint32_t index = 0; index < pages_.size(); ++index) {
-      HistogramPage* page = pages_[index];
-      if (page == nullptr) continue;
-      prefetch_page(index + 2);
-      for (std::uint64_t mask = page->fresh_mask(); mask != 0; mask &= mask - 1) {
+    for (std::uint32_t page = 0; page < fresh_.size(); ++page) {
+      prefetch_page(page + 4);
+      if (fresh_[page] == nullptr) continue;
+      FreshPage& counts = *fresh_[page];
+      for (std::uint64_t mask = non_zero_mask(counts); mask != 0; mask &= mask - 1) {
         const auto cell = static_cast<Bucket>(std::countr_zero(mask));
-        const Bucket bucket = (first_page_ + index) * HistogramPage::size + cell;
-        add_settled(bucket, page->fresh[cell]);
-        visit(bucket, page->fresh[cell]);
+        const std::uint16_t count = std::exchange(counts[cell], 0);
+        add_settled(first_bucket_of(page) + cell, count);
+        visit(first_bucket_of(page) + cell, count);
       }
-      page->fresh = {};
     }
   }
 
@@ -87,24 +78,32 @@ class Histogram {
   Bucket next_below(Bucket bucket) const;
 
  private:
-  HistogramPage* find_page(Bucket bucket) const {
-    const std::uint32_t index = bucket / HistogramPage::size - first_page_;
-    return index < pages_.size() ? pages_[index] : nullptr;
+  // Pages are numbered from first_page_.
+  std::uint32_t page_of(Bucket bucket) const { return bucket / page_buckets - first_page_; }
+  Bucket first_bucket_of(std::size_t page) const {
+    return static_cast<Bucket>(first_page_ + page) * page_buckets;
   }
 
-  HistogramPage& page_for(Bucket bucket) {
-    HistogramPage* page = find_page(bucket);
-    return page != nullptr ? *page : add_page(bucket);
+  FreshPage* find_page(Bucket bucket) const {
+    return page_of(bucket) < fresh_.size() ? fresh_[page_of(bucket)] : nullptr;
   }
 
-  HistogramPage& add_page(Bucket bucket);
-  void prefetch_page(std::uint32_t index) const;
+  std::uint32_t page_for(Bucket bucket) {
+    if (find_page(bucket) == nullptr) [[unlikely]]
+      add_page(bucket);
+    return page_of(bucket);
+  }
+
+  static std::uint64_t non_zero_mask(const FreshPage& counts);
+
+  void add_page(Bucket bucket);
+  void prefetch_page(std::uint32_t page) const;
   void carry(Bucket bucket, std::int64_t amount);
-  bool is_empty(const HistogramPage& page, Bucket first) const;
-  std::uint64_t count_in(const HistogramPage& page, Bucket bucket) const;
+  std::uint64_t count_on_page(Bucket bucket) const;
 
-  std::vector<HistogramPage*> pages_;  // from first_page_ on; null where there is nothing
   std::uint32_t first_page_ = 0;
+  std::vector<FreshPage*> fresh_;  // null where there is nothing, as in settled_
+  std::vector<SettledPage*> settled_;
   PagePool* pool_;
   // What a settled count cannot hold. It takes four billion trades of one size to need it.
   std::unique_ptr<std::map<Bucket, std::int64_t>> carries_;

@@ -32,25 +32,27 @@ void LastValues::add_late(Point point) {
 }
 
 std::optional<double> LastValues::mean() {
-  sums_.resize(points_.capacity());
-  if (const std::uint64_t lap = added_ / capacity_; lap != summed_lap_) {
-    summed_lap_ = lap;
-    prefix_end_ = 0;
-    suffix_begin_ = capacity_;
+  if (!sums_) sums_ = std::make_unique<Sums>();
+  Sums& sums = *sums_;
+  sums.by_slot.resize(points_.capacity());
+  if (const std::uint64_t lap = added_ / capacity_; lap != sums.lap) {
+    sums.lap = lap;
+    sums.prefix_end = 0;
+    sums.suffix_begin = capacity_;
   }
   const auto extend = [&](WeightedSum sum, std::uint32_t slot) {
     sum.add(points_[slot].value, points_[slot].weight);
-    return sums_[slot] = sum;
+    return sums.by_slot[slot] = sum;
   };
 
   WeightedSum total;
   if (is_full()) {
-    WeightedSum suffix = suffix_begin_ < capacity_ ? sums_[suffix_begin_] : WeightedSum{};
-    while (suffix_begin_ > next_) suffix = extend(suffix, --suffix_begin_);
-    total = sums_[suffix_begin_ = next_];
+    WeightedSum suffix = sums.suffix_begin < capacity_ ? sums.by_slot[sums.suffix_begin] : WeightedSum{};
+    while (sums.suffix_begin > next_) suffix = extend(suffix, --sums.suffix_begin);
+    total = sums.by_slot[sums.suffix_begin = next_];
   }
-  WeightedSum prefix = prefix_end_ > 0 ? sums_[prefix_end_ - 1] : WeightedSum{};
-  while (prefix_end_ < next_) prefix = extend(prefix, prefix_end_++);
+  WeightedSum prefix = sums.prefix_end > 0 ? sums.by_slot[sums.prefix_end - 1] : WeightedSum{};
+  while (sums.prefix_end < next_) prefix = extend(prefix, sums.prefix_end++);
   total.add(prefix);
   return total.mean();
 }
@@ -71,10 +73,11 @@ std::uint32_t LastValues::count_up_to(std::int64_t time_ns) const {
 
 void LastValues::overwrite(std::uint32_t slot, const Point& point) {
   points_[slot] = point;
+  if (!sums_) return;
   if (slot < next_) {
-    prefix_end_ = std::min(prefix_end_, slot);
+    sums_->prefix_end = std::min(sums_->prefix_end, slot);
   } else {
-    suffix_begin_ = std::max(suffix_begin_, slot + 1);
+    sums_->suffix_begin = std::max(sums_->suffix_begin, slot + 1);
   }
 }
 

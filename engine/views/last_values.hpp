@@ -6,7 +6,9 @@
 // is asked for, always in the same order, so the answer does not depend on when that is.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -17,14 +19,16 @@ namespace tapeline::views {
 
 class alignas(cache_line_bytes) LastValues {
  public:
+  // A zero must be positive.
   struct Point {
     std::int64_t time_ns;
     double value;
     double weight;
 
     bool differs_from(const Point& other) const {
-      // Without a branch: which way it goes cannot be predicted.
-      return (static_cast<int>(value != other.value) | static_cast<int>(weight != other.weight)) != 0;
+      // As bits, which takes no branch: which way it goes cannot be predicted.
+      const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
+      return ((bits(value) ^ bits(other.value)) | (bits(weight) ^ bits(other.weight))) != 0;
     }
   };
 
@@ -50,6 +54,13 @@ class alignas(cache_line_bytes) LastValues {
   std::uint64_t version() const { return version_; }
 
  private:
+  struct Sums {
+    std::vector<WeightedSum> by_slot;  // good below prefix_end, and from suffix_begin on
+    std::uint64_t lap = 0;
+    std::uint32_t prefix_end = 0;
+    std::uint32_t suffix_begin = 0;
+  };
+
   bool is_full() const { return added_ >= capacity_; }
 
   // Takes no Point: one built in memory and copied whole would stall on its own stores.
@@ -79,11 +90,7 @@ class alignas(cache_line_bytes) LastValues {
   std::uint32_t capacity_;
   std::uint32_t next_ = 0;
   std::vector<Point> points_;
-
-  std::vector<WeightedSum> sums_;
-  std::uint64_t summed_lap_ = 0;
-  std::uint32_t prefix_end_ = 0;  // sums_ is good below this, and from suffix_begin_ on
-  std::uint32_t suffix_begin_ = 0;
+  std::unique_ptr<Sums> sums_;  // apart, so that the rest fits one cache line
 };
 
 }  // namespace tapeline::views

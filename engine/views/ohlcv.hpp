@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <compare>
 #include <cstdint>
+#include <limits>
 
 #include <tapeline/records.hpp>
 
@@ -21,9 +22,9 @@ struct Ohlcv {
   std::int64_t open_ns = 0;
   double open = 0;
 
-  static Ohlcv of_trade(std::int64_t time_ns, double price, double volume) {
+  static Ohlcv of_trade(std::int64_t time_ns, double price, double amount) {
     Ohlcv part{.high = price, .low = price, .open_ns = time_ns, .open = price};
-    part.add_newest(time_ns, price, volume);
+    part.add_newest(time_ns, price, amount);
     return part;
   }
 
@@ -35,15 +36,21 @@ struct Ohlcv {
     return part;
   }
 
+  // An empty part for add_newest(), to be merged into one that ends at that time.
+  static Ohlcv following(std::int64_t time_ns) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    return {.close_ns = time_ns, .high = -infinity, .low = infinity, .open_ns = INT64_MAX};
+  }
+
   bool empty() const { return count == 0; }
 
   // For a trade no earlier than any so far.
-  void add_newest(std::int64_t time_ns, double price, double volume) {
+  void add_newest(std::int64_t time_ns, double price, double amount) {
     close_ns = time_ns;
     close = price;
     high = std::max(high, price);
     low = std::min(low, price);
-    prices.add(price, volume);
+    prices.add(price, amount);
     ++count;
   }
 

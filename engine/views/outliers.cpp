@@ -4,7 +4,8 @@
 
 namespace tapeline::views {
 
-Outliers::Outliers(std::span<const OutlierSettings> settings, const Catalog& catalog) : catalog_(&catalog) {
+Outliers::Outliers(std::span<const OutlierSettings> settings, const Catalog& catalog)
+    : catalog_(&catalog), increments_(Block::capacity * settings.size()) {
   const auto prepare = [&](const OutlierRule& rule) {
     uses_notional_ |= rule.field == Field::notional;
     return WindowRule(rule);
@@ -36,44 +37,68 @@ void Outliers::apply_lone_row(const Block& block, std::uint32_t row, Sink& sink)
   if (block.entry[row] != Entry::trade) return;
   catalog_->prefetch_asset(block.asset[row]);
   for (QuantileWindow& window : windows_of(block.asset[row])) {
+    prefetch_whole(window);
     Bucket bucket = no_bucket;
     find_buckets_one_by_one(window.field() == Field::notional ? &block.price[row] : nullptr,
                             &block.amount[row], 1, &bucket);
-    if (bucket != no_bucket)
-      window.add(block.time_ns[row], bucket, [&] { raise_alert(block, row, window, sink); });
+    if (std::uint16_t* counter = window.take_usual(block.time_ns[row], bucket)) {
+      window.count_usual(counter, bucket);
+    } else {
+      judge(block, row, window, bucket, sink);
+    }
   }
 }
 
-[[gnu::noinline, gnu::flatten]] void Outliers::apply_batch(const Block& block, Rows rows, Sink& sink) {
+[[gnu::noinline]] void Outliers::apply_batch(const Block& block, Rows rows, Sink& sink) {
   const double* amounts = &block.amount[rows.begin];
   find_buckets(nullptr, amounts, rows.size(), &buckets_of(Field::amount)[rows.begin]);
   if (uses_notional_)
     find_buckets(&block.price[rows.begin], amounts, rows.size(), &buckets_of(Field::notional)[rows.begin]);
 
   if (worth_prefetching(rows, windows_.size())) {
-    for_each_window(block, rows,
-                    [](std::uint32_t, const QuantileWindow& window) { window.prefetch_state(); });
+    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+      for (const QuantileWindow& window : windows_of(block.asset[row])) prefetch_whole(window);
+    }
   }
-  for_each_window(block, rows, [&](std::uint32_t row, const QuantileWindow& window) {
-    window.prefetch_count(buckets_of(window.field())[row]);
-  });
-  for_each_window(block, rows, [&](std::uint32_t row, QuantileWindow& window) {
-    const Bucket bucket = buckets_of(window.field())[row];
-    if (bucket != no_bucket)
-      window.add(block.time_ns[row], bucket, [&] { raise_alert(block, row, window, sink); });
-  });
+  if (views_.size() == 1) {
+    apply_in_order(block, rows, std::integral_constant<std::size_t, 1>(), sink);
+  } else {
+    apply_in_order(block, rows, views_.size(), sink);
+  }
 }
 
 // Row by row and not view by view, so that the order of alerts does not depend on the batching.
-template <class Visit>
-void Outliers::for_each_window(const Block& block, Rows rows, Visit visit) {
-  const std::size_t view_count = views_.size();
+// Counters are scattered over megabytes, so their increments are put off and then made in a tight loop.
+template <class Count>
+void Outliers::apply_in_order(const Block& block, Rows rows, Count view_count, Sink& sink) {
   QuantileWindow* const windows = windows_.data();
+  Increment* const first = increments_.data();
+  Increment* next = first;
+  const auto catch_up = [&] {
+    for (const Increment& due : std::span(first, next)) due.window->count_usual(due.counter, due.bucket);
+    next = first;
+  };
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-    if (block.entry[row] != Entry::trade) continue;
-    for (QuantileWindow& window : std::span(windows + block.asset[row] * view_count, view_count))
-      visit(row, window);
+    if (block.entry[row] != Entry::trade) [[unlikely]]
+      continue;
+    for (QuantileWindow& window : std::span(windows + block.asset[row] * view_count, view_count)) {
+      const Bucket bucket = buckets_of(window.field())[row];
+      if (std::uint16_t* counter = window.take_usual(block.time_ns[row], bucket)) [[likely]] {
+        prefetch(counter);
+        *next++ = {counter, &window, bucket};
+      } else {
+        catch_up();
+        judge(block, row, window, bucket, sink);
+      }
+    }
   }
+  catch_up();
+}
+
+void Outliers::judge(const Block& block, std::uint32_t row, QuantileWindow& window, Bucket bucket,
+                     Sink& sink) {
+  if (bucket != no_bucket)
+    window.add(block.time_ns[row], bucket, [&] { raise_alert(block, row, window, sink); });
 }
 
 void Outliers::raise_alert(const Block& block, std::uint32_t row, const QuantileWindow& window, Sink& sink) {

@@ -28,6 +28,12 @@ class Outliers {
     std::map<std::string, WindowRule, std::less<>> rule_by_asset;
   };
 
+  struct Increment {
+    std::uint16_t* counter;
+    QuantileWindow* window;
+    Bucket bucket;
+  };
+
   using Field = OutlierRule::Field;
 
   std::span<QuantileWindow> windows_of(std::uint32_t asset) {
@@ -37,8 +43,9 @@ class Outliers {
 
   void apply_lone_row(const Block& block, std::uint32_t row, Sink& sink);
   void apply_batch(const Block& block, Rows rows, Sink& sink);
-  template <class Visit>
-  void for_each_window(const Block& block, Rows rows, Visit visit);
+  template <class Count>
+  void apply_in_order(const Block& block, Rows rows, Count view_count, Sink& sink);
+  void judge(const Block& block, std::uint32_t row, QuantileWindow& window, Bucket bucket, Sink& sink);
   void raise_alert(const Block& block, std::uint32_t row, const QuantileWindow& window, Sink& sink);
 
   const Catalog* catalog_;
@@ -47,6 +54,7 @@ class Outliers {
   PagePool pages_;
   std::vector<QuantileWindow> windows_;  // by asset, then view
   std::array<Block::Column<Bucket>, 2> buckets_{};
+  std::vector<Increment> increments_;
   std::uint64_t alert_count_ = 0;
 };
 

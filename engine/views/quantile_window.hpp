@@ -5,6 +5,7 @@
 // bucket up, so a large trade is judged without reading the histogram, even if it moves the cursor.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -29,16 +30,27 @@ struct WindowRule {
 class alignas(cache_line_bytes) QuantileWindow {
  public:
   QuantileWindow(WindowRule& rule, PagePool& pool)
-      : rule_(&rule), field_(rule.settings.field), histogram_(pool) {}
+      : field_(rule.settings.field), histogram_(pool), rule_(&rule) {}
 
   OutlierRule::Field field() const { return field_; }
-  void prefetch_state() const {
-    prefetch(&today_);
-    prefetch(&histogram_);
-  }
-  void prefetch_count(Bucket bucket) const { histogram_.prefetch_fresh(bucket); }
 
-  // Adds a value and judges it. For an outlier it calls alert() before it writes to the histogram:
+  // Takes a value that is of today, is no outlier and leaves the cursor where it is, as 98 in 100 do.
+  // Returns its counter, for the caller to pass to count_usual() before the next add(), or else null.
+  std::uint16_t* take_usual(std::int64_t time_ns, Bucket bucket) {
+    if (!today_.holds(time_ns) || bucket >= cursor_ || samples_ >= most_samples_) [[unlikely]]
+      return nullptr;
+    std::uint16_t* counter = histogram_.find_fresh(bucket);
+    if (counter != nullptr) [[likely]]
+      ++samples_;
+    return counter;
+  }
+
+  void count_usual(std::uint16_t* counter, Bucket bucket) {
+    if (++*counter == 0) [[unlikely]]
+      settle(days_.back(), bucket, Histogram::fresh_range);
+  }
+
+  // Adds any value and judges it. For an outlier it calls alert() before it writes to the histogram:
   // on x86 an alert cannot become visible ahead of an earlier store that missed the cache.
   template <class Alert>
   void add(std::int64_t time_ns, Bucket bucket, Alert alert) {
@@ -51,10 +63,8 @@ class alignas(cache_line_bytes) QuantileWindow {
       }
     }
     ++samples_;
-    if (bucket < cursor_) [[likely]] {
+    if (bucket < cursor_) {
       count(bucket, late_day);
-      if (!cursor_is_high()) [[likely]]
-        return;
       move_cursor();
       if (is_outlier(bucket)) alert();
     } else {
@@ -63,6 +73,8 @@ class alignas(cache_line_bytes) QuantileWindow {
       count(bucket, late_day);
       if (moved) look_ahead();
     }
+    most_samples_ = static_cast<std::uint64_t>(
+        std::min<Wide>(Wide{at_or_above_} * rule_->whole / rule_->tail, UINT64_MAX));
   }
 
   double threshold() const { return lower_bound_of(cursor_); }
@@ -123,18 +135,20 @@ class alignas(cache_line_bytes) QuantileWindow {
   void expire(const Day& day);
   void settle(Day& day, Bucket bucket, std::uint64_t count);
 
-  // Judging a trade reads only the first two cache lines: as far as the histogram's page table.
+  // A usual trade reads as far as the histogram's page table.
   Span today_;
   std::uint64_t samples_ = 0;
+  std::uint64_t most_samples_ = 0;  // with which the cursor is not too high
+  Bucket cursor_ = 0;
+  OutlierRule::Field field_;
+  Histogram histogram_;
+
   std::uint64_t at_or_above_ = 0;
   std::uint64_t above_ = 0;
   std::uint64_t at_next_ = 0;
-  WindowRule* rule_;
-  Bucket cursor_ = 0;
   Bucket next_ = no_bucket;  // the first above the cursor that holds a value
-  OutlierRule::Field field_;
-  std::vector<Day> days_;  // those with a trade, oldest first
-  Histogram histogram_;
+  WindowRule* rule_;
+  std::vector<Day> days_;      // those with a trade, oldest first
   std::int64_t start_ns_ = 0;  // of the window
 };
 

@@ -32,10 +32,10 @@ void on_two_cores(benchmark::State& state, Here here, There there) {
 template <class Visit>
 void read_trades(ipc::InputReader& reader, Visit visit) {
   if (!reader.has_news()) return;
-  reader.read([&, room = 256](ipc::InputHeader header, const char* body) mutable {
+  reader.read_short(256, [&](ipc::InputHeader header, const char* body) {
     PackedTrade received;
     if (ipc::read_trade(header, body, received)) visit(received);
-    return --room != 0;
+    return true;
   });
   reader.release();
 }

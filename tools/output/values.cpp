@@ -47,6 +47,8 @@ void append(fmt::memory_buffer& out, Time time) {
 }
 
 void append(fmt::memory_buffer& out, Rounded number) {
+  // Rounding one of the very largest would give a number that no reader can hold.
+  if (std::abs(number.value) > 1.79769313486231e308) return append(out, number.value);
   std::array<char, 32> text{};
   out.append(text.data(),
              std::to_chars(text.begin(), text.end(), number.value, std::chars_format::general, 15).ptr);

@@ -135,7 +135,7 @@ TEST_CASE("the longest window gives its mean after every value, without drift") 
   const std::int64_t last = views::max_last;
   std::int64_t wrong_means = 0;
   for (std::int64_t number = 1; number <= 5 * last / 2; ++number) {
-    window.add({number, double(number), 1});
+    window.add(number, double(number), 1);
     wrong_means += window.mean() == double(std::max(1L, number - last + 1) + number) / 2 ? 0 : 1;
   }
   CHECK(wrong_means == 0);
