@@ -1,4 +1,8 @@
-add_library(tapeline_feeders STATIC generator.cpp publishing.cpp temporary_file.cpp)
-target_link_libraries(tapeline_feeders PUBLIC tapeline_client PRIVATE Boost::headers fmt::fmt)
+# Apart, so that the file reader need not link the client library.
+add_library(tapeline_temporary_file STATIC temporary_file.cpp)
+target_link_libraries(tapeline_temporary_file PUBLIC tapeline_records)
+
+add_library(tapeline_feeders STATIC generator.cpp publishing.cpp)
+target_link_libraries(tapeline_feeders PUBLIC tapeline_client tapeline_temporary_file PRIVATE Boost::headers fmt::fmt)
 
 add_subdirectory(files)

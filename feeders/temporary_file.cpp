@@ -7,13 +7,18 @@
 
 namespace tapeline::feeders {
 
-TemporaryFile::TemporaryFile(std::string purpose) : purpose_(std::move(purpose)) {
+Descriptor open_temporary_file() {
   std::error_code error;
   std::string path = std::filesystem::temp_directory_path(error) / "tapeline-XXXXXX";
   errno = error.value();
-  if (!error) file_ = Descriptor(mkostemp(path.data(), O_CLOEXEC));
+  Descriptor file(error ? -1 : mkostemp(path.data(), O_CLOEXEC));
+  if (file) unlink(path.c_str());
+  return file;
+}
+
+TemporaryFile::TemporaryFile(std::string purpose)
+    : purpose_(std::move(purpose)), file_(open_temporary_file()) {
   if (!file_) fail();
-  unlink(path.c_str());
 }
 
 void TemporaryFile::append(std::span<const std::byte> bytes) {

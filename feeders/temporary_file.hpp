@@ -8,7 +8,11 @@
 
 namespace tapeline::feeders {
 
-// A file in $TMPDIR that has no name, so that nothing is left behind.
+// A file in $TMPDIR that has no name, so that nothing is left behind. On failure it is not open, and errno
+// says why.
+Descriptor open_temporary_file();
+
+// Such a file, whose failures throw.
 class TemporaryFile {
  public:
   // `purpose` completes "cannot ..." in errors.

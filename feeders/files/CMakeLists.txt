@@ -11,4 +11,4 @@ add_library(tapeline_files STATIC
 target_link_libraries(tapeline_files
   PUBLIC tapeline_records
   PRIVATE absl::flat_hash_map absl::strings absl::time FastFloat::fast_float fmt::fmt hwy::hwy
-          LibArchive::LibArchive simdjson::simdjson Threads::Threads ZLIB::ZLIB)
+          LibArchive::LibArchive simdjson::simdjson tapeline_temporary_file Threads::Threads ZLIB::ZLIB)

@@ -2,48 +2,26 @@
 
 #include <fcntl.h>
 
-#include <cstdlib>
-#include <filesystem>
-
 #include <tapeline/error.hpp>
 
+#include "feeders/temporary_file.hpp"
+
 namespace tapeline::feeders {
-namespace {
 
-constexpr std::string_view spilling = "unpack it into $TMPDIR to read it backwards";
+BackwardChunks::BackwardChunks(std::unique_ptr<ChunkReader> forward) : name_(forward->file().name()) {
+  const bool spills = !forward->is_quick();
+  const std::string failure =
+      name_ + (spills ? ": cannot unpack it into $TMPDIR to read it backwards" : ": cannot open it");
+  text_ =
+      spills ? open_temporary_file() : Descriptor(::fcntl(forward->file().descriptor(), F_DUPFD_CLOEXEC, 0));
+  if (!text_) throw_system_error(failure);
 
-int open_unlinked_file() {
-  std::error_code error;
-  const auto directory = std::filesystem::temp_directory_path(error);
-  if (error) return -1;
-  std::string path = directory / "tapeline-XXXXXX";
-  const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
-  if (descriptor >= 0) ::unlink(path.c_str());
-  return descriptor;
-}
-
-bool write_at(int descriptor, std::string_view text, std::uint64_t offset) {
-  for (std::size_t done = 0; done < text.size();) {
-    const ssize_t size =
-        ::pwrite(descriptor, text.data() + done, text.size() - done, static_cast<off_t>(offset + done));
-    if (size < 0) return false;
-    done += size;
-  }
-  return true;
-}
-
-}  // namespace
-
-BackwardChunks::BackwardChunks(std::unique_ptr<ChunkReader> forward)
-    : name_(forward->file().name()),
-      text_(forward->is_quick() ? ::fcntl(forward->file().descriptor(), F_DUPFD_CLOEXEC, 0)
-                                : open_unlinked_file()) {
-  if (text_.get() < 0) throw_system_error(name_, forward->is_quick() ? "open it" : spilling);
+  std::uint64_t spilled_bytes = 0;
   for (Chunk chunk; forward->read(chunk);) {
-    extents_.push_back({chunk.origin, chunk.text().size()});
-    if (!forward->is_quick() && !write_at(text_.get(), chunk.text(), chunk.origin.offset)) {
-      throw_system_error(name_, spilling);
-    }
+    extents_.push_back({chunk.origin, spills ? spilled_bytes : chunk.origin.offset, chunk.text().size()});
+    if (!spills) continue;
+    if (!write_all(text_.get(), std::as_bytes(std::span(chunk.text())))) throw_system_error(failure);
+    spilled_bytes += chunk.text().size();
   }
 }
 
@@ -55,9 +33,8 @@ bool BackwardChunks::read(Chunk& chunk) {
   chunk.resize(0);
   const std::span<char> room = chunk.room(extent.size_bytes);
   room.back() = '\n';  // which the file's last line may lack
-  const ssize_t size =
-      ::pread(text_.get(), room.data(), room.size(), static_cast<off_t>(extent.origin.offset));
-  if (size < 0) throw_system_error(name_, "read it");
+  const ssize_t size = ::pread(text_.get(), room.data(), room.size(), static_cast<off_t>(extent.offset));
+  if (size < 0) throw_system_error(name_ + ": cannot read it");
   if (static_cast<std::size_t>(size) + 1 < room.size()) throw Error(name_ + ": it shrank while it was read");
   chunk.resize(room.size());
   chunk.origin = extent.origin;

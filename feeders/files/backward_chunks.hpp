@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "feeders/files/chunk_reader.hpp"
@@ -21,6 +21,7 @@ class BackwardChunks final : public ChunkSource {
  private:
   struct Extent {
     Chunk::Origin origin;
+    std::uint64_t offset;  // in `text_`
     std::size_t size_bytes;
   };
 

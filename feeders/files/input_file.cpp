@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cerrno>
-#include <system_error>
 
 #include <fmt/core.h>
 
@@ -17,20 +16,17 @@ namespace tapeline::feeders {
 
 std::string display_name(const std::string& path) { return path == standard_input_path ? "stdin" : path; }
 
-void throw_system_error(std::string_view name, std::string_view action) {
-  throw Error(fmt::format("{}: cannot {}: {}", name, action, std::generic_category().message(errno)));
-}
-
 InputFile::InputFile(const std::string& path)
     : name_(display_name(path)),
       descriptor_(path == standard_input_path ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                               : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   struct stat status {};
-  if (descriptor() < 0 || ::fstat(descriptor(), &status) != 0) throw_system_error(name_, "open it");
+  if (!descriptor_ || ::fstat(descriptor(), &status) != 0) throw_system_error(name_ + ": cannot open it");
   if (S_ISREG(status.st_mode) && path != standard_input_path) {
     size_bytes_ = status.st_size;
-  } else if (interruption_.emplace(::eventfd(0, EFD_CLOEXEC)).get() < 0) {
-    throw_system_error(name_, "open it");
+  } else {
+    interruption_ = Descriptor(::eventfd(0, EFD_CLOEXEC));
+    if (!interruption_) throw_system_error(name_ + ": cannot open it");
   }
 }
 
@@ -53,7 +49,7 @@ bool InputFile::starts_with(std::string_view prefix) {
 }
 
 void InputFile::interrupt() {
-  if (interruption_) ::eventfd_write(interruption_->get(), 1);
+  if (interruption_) ::eventfd_write(interruption_.get(), 1);
 }
 
 std::size_t InputFile::read_descriptor(std::span<char> buffer) {
@@ -61,16 +57,16 @@ std::size_t InputFile::read_descriptor(std::span<char> buffer) {
     if (is_pipe()) wait_until_readable();
     const ssize_t size = ::read(descriptor(), buffer.data(), buffer.size());
     if (size > 0) return size;
-    if (size < 0 && errno != EINTR && errno != EAGAIN) throw_system_error(name_, "read it");
+    if (size < 0 && errno != EINTR && errno != EAGAIN) throw_system_error(name_ + ": cannot read it");
     ended_ = size == 0;
   }
   return 0;
 }
 
 void InputFile::wait_until_readable() {
-  std::array<pollfd, 2> watched{{{descriptor(), POLLIN}, {interruption_->get(), POLLIN}}};
+  std::array<pollfd, 2> watched{{{descriptor(), POLLIN}, {interruption_.get(), POLLIN}}};
   while (::poll(watched.data(), watched.size(), -1) < 0) {
-    if (errno != EINTR) throw_system_error(name_, "wait for it");
+    if (errno != EINTR) throw_system_error(name_ + ": cannot wait for it");
   }
   if (watched[1].revents != 0) throw Error(fmt::format("{}: reading was interrupted", name_));
 }

@@ -1,14 +1,12 @@
 // A file, a pipe or standard input, as it is stored.
 #pragma once
 
-#include <unistd.h>
-
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "feeders/files/byte_stream.hpp"
+#include "ipc/system.hpp"
 
 namespace tapeline::feeders {
 
@@ -16,24 +14,6 @@ inline constexpr std::string_view standard_input_path = "-";
 
 // What messages call an input.
 std::string display_name(const std::string& path);
-
-// Throws an Error that ends with the cause in errno.
-[[noreturn]] void throw_system_error(std::string_view name, std::string_view action);
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) ::close(number_);
-  }
-
-  int get() const { return number_; }
-
- private:
-  int number_;
-};
 
 class InputFile final : public ByteStream {
  public:
@@ -50,7 +30,7 @@ class InputFile final : public ByteStream {
   const std::string& name() const { return name_; }
   int descriptor() const { return descriptor_.get(); }
   // It can be read only once, and the rest of it may not exist yet.
-  bool is_pipe() const { return interruption_.has_value(); }
+  bool is_pipe() const { return static_cast<bool>(interruption_); }
   std::uint64_t size_bytes() const { return size_bytes_; }
   std::uint64_t bytes_read() const { return bytes_read_; }
 
@@ -60,7 +40,7 @@ class InputFile final : public ByteStream {
 
   std::string name_;
   Descriptor descriptor_;
-  std::optional<Descriptor> interruption_;
+  Descriptor interruption_;  // only of a pipe
   std::string peeked_;
   bool ended_ = false;  // a terminal reports its end only once
   std::uint64_t size_bytes_ = 0;

@@ -10,6 +10,7 @@
 #include <tapeline/error.hpp>
 
 #include "feeders/files/input_file.hpp"
+#include "ipc/system.hpp"
 
 namespace tapeline::feeders {
 namespace {
@@ -58,7 +59,7 @@ void Reporter::reject(const Layout& input, const Chunk& chunk, std::string_view 
 
 void Reporter::flush() {
   for (RejectsFile& file : files_) {
-    if (!file.stream.flush()) throw_system_error(file.path, "write the rejected rows (--rejects)");
+    if (!file.stream.flush()) throw_system_error(file.path + ": cannot write the rejected rows (--rejects)");
   }
 }
 
@@ -68,7 +69,7 @@ Reporter::RejectsFile& Reporter::open(const std::string& path) {
     throw UsageError(fmt::format("--rejects would overwrite {}, which is an input; name another file", path));
   }
   std::ofstream stream(path, std::ios::binary);
-  if (!stream) throw_system_error(path, "create it for --rejects");
+  if (!stream) throw_system_error(path + ": cannot create it for --rejects");
   return files_.emplace_back(RejectsFile{path, std::move(stream)});
 }
 
