@@ -18,6 +18,12 @@ constexpr std::size_t most_file_bytes = 64 << 20;
 constexpr std::size_t most_pipe_bytes = 8 << 20;  // which wait in memory
 constexpr std::size_t patience_lines = 100;
 
+// A spreadsheet's days from 1954 to 2064, which would otherwise be read as a time on 1 January 1970.
+bool may_count_days(std::string_view date, ParsedTime parsed) {
+  const auto as_seconds_ns = parse_epoch(trim(date));
+  return as_seconds_ns > 20'000 * second_ns && as_seconds_ns < 60'000 * second_ns && parsed.time_ns < day_ns;
+}
+
 // Gathers evidence from the first rows.
 class Sample final : public RowSink {
  public:
@@ -65,6 +71,7 @@ class Sample final : public RowSink {
   }
 
   void conclude(Reporter& reporter) {
+    if (!day_number_.empty()) throw Error(day_number_);
     if (!doubt().empty()) throw Error(std::string(doubt()));
     if (!day_first_.empty() && !month_first_.empty()) {
       throw Error(fmt::format("{}: the day is first in {} and the month in {}; give --time-format",
@@ -76,12 +83,6 @@ class Sample final : public RowSink {
     if (points_ + commas_ != 0)
       layout_.decimal_mark = commas_ > points_ ? DecimalMark::comma : DecimalMark::point;
 
-    if (!small_time_.empty() && !options_.published) {
-      reporter.note(layout_,
-                    fmt::format("{} is read as seconds since 1970; if it counts a spreadsheet's days, "
-                                "save the column as dates",
-                                small_time_));
-    }
     if (layout_.holds_bars && layout_.supplies[Field::amount] && rows_ > 1 && !has_volume_) {
       reporter.note(layout_, "the first bars have no volume; --columns volume=NAME takes another column");
     }
@@ -96,8 +97,13 @@ class Sample final : public RowSink {
 
   void weigh_time(std::string_view row, const Cells& cells, ParsedTime parsed) {
     const std::string_view date = cells[Field::date].empty() ? cells[Field::time] : cells[Field::date];
-    const bool may_count_days = parsed.time_ns > 20'000 * second_ns && parsed.time_ns < 60'000 * second_ns;
-    if (rows_ == 1 && may_count_days && parse_epoch(date)) small_time_ = excerpt(date);
+    if (rows_ == 1 && layout_.times.format.empty() && may_count_days(date, parsed)) {
+      day_number_ =
+          at(row, fmt::format("the time {} may be a spreadsheet's day number or seconds since 1970; "
+                              "format the column as dates and save it again, or for seconds give "
+                              "--time-format %s",
+                              excerpt(date)));
+    }
     if (parsed.fault != TimeFault::unsettled_order) return;
 
     if (const auto order = proven_order(date)) {
@@ -141,7 +147,7 @@ class Sample final : public RowSink {
   std::string first_miss_;
   std::string day_first_;
   std::string month_first_;
-  std::string small_time_;
+  std::string day_number_;
   std::string ambiguous_date_;
   std::string ambiguous_number_;
 };

@@ -159,6 +159,11 @@ void TimeParser::remember(std::string_view text, std::int64_t days,
 
 // The zone is applied here, not by Abseil, which would settle a skipped or repeated time silently.
 ParsedTime TimeParser::parse_formatted(std::string_view text) {
+  // Abseil's %s takes no fraction. With up to 11 whole digits, parse_epoch() takes seconds too.
+  if (rules_.format == "%s" && text.find_first_of(".,") <= 11 &&
+      text.find_first_of("eE") == std::string_view::npos) {
+    if (const auto time_ns = parse_epoch(text)) return saturated(*time_ns);
+  }
   absl::Time time;
   if (!absl::ParseTime(rules_.format, std::string(text), &time, nullptr) || time == absl::InfiniteFuture() ||
       time == absl::InfinitePast()) {

@@ -155,8 +155,16 @@ TEST_CASE("a row far down can settle what the first rows leave open") {
         "2024-02-01T00:00:00 in 1.234 -");
 }
 
-TEST_CASE("a small time that may be a spreadsheet's day number gets a note") {
-  CHECK_THAT(read_text("date,price\n45425.4,1\n").reports.at(0), ContainsSubstring("spreadsheet"));
+TEST_CASE("a time that may be a spreadsheet's day number is read only when it is said to be seconds") {
+  const std::string text =
+      GENERATE("date,price\n45425.4,1\n", "date,price\n45425,1\n", "date;price\n45425,4;1\n",
+               "date,time,price\n45425,0.416666667,1\n", R"({"time":45425.4,"price":1})");
+  CHECK_THROWS_WITH(read_text(text),
+                    ContainsSubstring("spreadsheet's day number") && ContainsSubstring("--time-format %s"));
+
+  CHECK(read_text("date,price\n45425.4,1\n45426,2\n", {.time_format = "%s"}).records ==
+        Lines{"1970-01-01T12:37:05.4 in 1 -", "1970-01-01T12:37:06 in 2 -"});
+  CHECK(read_text("time,price\n1,1\n2,1\n45425,1\n").records.size() == 3);
 }
 
 TEST_CASE("an ambiguous or unreadable file is refused with its name, the cause and the remedy") {
