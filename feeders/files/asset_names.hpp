@@ -39,13 +39,16 @@ class AssetNames {
   absl::flat_hash_map<std::string_view, std::uint32_t> indexes_;
 };
 
-// Looks up each of a chunk's assets once, when a record first needs it.
+// Looks up each of a chunk's assets once, when a record first needs it. Clear it along with them.
 class ChunkNumbering {
  public:
-  void reset(const ChunkAssets& assets, const Layout& input) {
+  void clear() { indexes_.clear(); }
+
+  // Call it before index_of() whenever `assets` may have grown.
+  void cover(const ChunkAssets& assets, const Layout& input) {
     assets_ = &assets;
     input_ = &input;
-    indexes_.assign(assets.names().size(), unknown);
+    indexes_.resize(assets.names().size(), unknown);
   }
 
   std::uint32_t index_of(Asset in_chunk, AssetNames& names) {

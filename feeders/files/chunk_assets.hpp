@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
+#include <memory_resource>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -13,17 +13,20 @@
 
 namespace tapeline::feeders {
 
-// Numbers the assets of one chunk, so that parsing threads share no table. Every row looks one up, so a
-// name's first 16 bytes are compared as two words, with no branch on its length. Hence 16 bytes must be
-// readable from the start of each name.
+// Numbers the assets of the chunks in one buffer, so that parsing threads share no table. Every row looks one
+// up, so a name's first 16 bytes are compared as two words, with no branch on its length. Hence 16 bytes must
+// be readable from the start of each name.
 class ChunkAssets {
  public:
+  static constexpr std::uint32_t none = UINT32_MAX;
+
   void clear() {
     names_.clear();
+    text_.release();
     std::ranges::fill(slots_, Slot{});
   }
 
-  std::optional<std::uint32_t> find(std::string_view name) const {
+  std::uint32_t find(std::string_view name) const {
     const Key key = key_of(name);
     for (std::size_t at = home_of(key, name); slots_[at].size != 0; at = next(at)) {
       const Slot& slot = slots_[at];
@@ -32,17 +35,19 @@ class ChunkAssets {
         return slot.index;
       }
     }
-    return std::nullopt;
+    return none;
   }
 
-  // The name is new and not empty, and lasts until clear().
+  // The name is new and not empty.
   std::uint32_t add(std::string_view name) {
     if (4 * names_.size() >= slots_.size()) {
       slots_.assign(2 * slots_.size(), Slot{});
+      last_slot_ = slots_.size() - 1;
       for (std::uint32_t index = 0; index < names_.size(); ++index) place(index);
     }
     const auto index = static_cast<std::uint32_t>(names_.size());
-    names_.push_back(name);
+    auto* const bytes = static_cast<char*>(text_.allocate(std::max(name.size(), key_bytes), 1));
+    names_.emplace_back(bytes, name.copy(bytes, name.size()));
     place(index);
     return index;
   }
@@ -72,10 +77,10 @@ class ChunkAssets {
     constexpr std::uint64_t golden_ratio = 0x9E37'79B9'7F4A'7C15;
     std::uint64_t hash = key.first + key.second * golden_ratio;
     if (name.size() > key_bytes) hash = std::hash<std::string_view>()(name);
-    return ((hash ^ hash >> 32) * golden_ratio >> 32) & (slots_.size() - 1);
+    return ((hash ^ hash >> 32) * golden_ratio >> 32) & last_slot_;
   }
 
-  std::size_t next(std::size_t at) const { return (at + 1) & (slots_.size() - 1); }
+  std::size_t next(std::size_t at) const { return (at + 1) & last_slot_; }
 
   void place(std::uint32_t index) {
     const std::string_view name = names_[index];
@@ -86,7 +91,9 @@ class ChunkAssets {
   }
 
   std::vector<Slot> slots_{64};
+  std::size_t last_slot_ = slots_.size() - 1;
   std::vector<std::string_view> names_;
+  std::pmr::monotonic_buffer_resource text_;  // of the names
 };
 
 }  // namespace tapeline::feeders

@@ -20,6 +20,10 @@ inline constexpr char no_separator = '\n';
 
 constexpr bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 
+// Spaces and quotes sort below '#', and so do the bytes of a no-break space when they are signed.
+inline constexpr char first_ordinary = '#';
+constexpr bool is_ordinary(char byte) { return static_cast<signed char>(byte) >= first_ordinary; }
+
 struct WholeRows {
   std::size_t size_bytes = 0;  // up to and including the last row's end
   std::size_t lines = 0;       // in those bytes; CRLF counts once
@@ -33,6 +37,7 @@ class CsvScanner {
   struct Ends {
     std::span<const std::uint32_t> cells;  // the offset of the separator or line end after each cell
     std::span<const std::uint32_t> rows;   // for each row, how many cells there are up to its end
+    bool all_bare = false;                 // every cell starts and ends with an ordinary byte, or is empty
   };
 
   Ends scan(std::string_view text, char separator);

@@ -99,7 +99,7 @@ bool Input::advance() {
     reporter_.flush();
     if (parsed->size() == 0) continue;
     parsed_ = parsed;
-    numbering_.reset(parsed->assets, layout_);
+    parsed->numbering.cover(parsed->assets, layout_);
     return true;
   }
   lane_.reset();
@@ -110,7 +110,7 @@ bool Input::advance() {
 Batch Input::take(std::size_t count, AssetNames& names) {
   const auto take_from = [&](auto& records) {
     const auto taken = std::span(records).subspan(position_, count);
-    for (auto& record : taken) record.asset.index = numbering_.index_of(record.asset, names);
+    for (auto& record : taken) record.asset.index = parsed_->numbering.index_of(record.asset, names);
     position_ += count;
     return taken;
   };

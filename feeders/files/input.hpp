@@ -54,7 +54,6 @@ class Input {
 
   ParsedChunk* parsed_ = nullptr;
   std::size_t position_ = 0;
-  ChunkNumbering numbering_;
   std::uint64_t skipped_messages_ = 0;
   Progress progress_;
 };

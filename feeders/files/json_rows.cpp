@@ -68,6 +68,7 @@ class JsonRows {
       begin = end + 1;
       if (!trim(row_).empty()) read_message();
     }
+    flush();
   }
 
  private:
@@ -95,17 +96,35 @@ class JsonRows {
         walk_object(document.get_object(), 1, named_);
       }
       if (document.current_location().error() == simdjson::SUCCESS) {
-        return sink_.reject(row_, "there is more on the line after the JSON value");
+        return reject("there is more on the line after the JSON value");
       }
     } catch (const simdjson::simdjson_error& error) {
       const bool bad_encoding = error.error() == simdjson::UTF8_ERROR;
-      return sink_.reject(row_,
-                          bad_encoding ? "the text is not UTF-8" : "the line is not a valid JSON object");
+      return reject(bad_encoding ? "the text is not UTF-8" : "the line is not a valid JSON object");
     }
-    if (!is_record()) return sink_.pass_over(row_);
-    if (nested_field_)
-      return sink_.reject(row_, fmt::format("the {} is an object or an array", name_of(*nested_field_)));
-    sink_.add(row_, cells_);
+    if (!is_record()) {
+      flush();
+      return sink_.pass_over(row_);
+    }
+    if (nested_field_) return reject(fmt::format("the {} is an object or an array", name_of(*nested_field_)));
+    add();
+  }
+
+  void add() {
+    for (const Field field : all_fields) group_.columns[field][group_.size] = cells_[field];
+    group_.rows[group_.size++] = row_;
+    // Unescaped text lasts only until the parser's next message.
+    if (group_.size == RowGroup::capacity || contains(row_, '\\')) flush();
+  }
+
+  void reject(std::string cause) {
+    flush();
+    sink_.reject(row_, std::move(cause));
+  }
+
+  void flush() {
+    if (group_.size != 0) sink_.add(group_);
+    group_.size = 0;
   }
 
   bool is_record() const {
@@ -193,11 +212,12 @@ class JsonRows {
   RowSink& sink_;
   Paths named_;
   std::vector<KnownKey> known_keys_;
+  RowGroup group_;
 
   // Of the current message.
   std::string_view row_;
   std::string_view kind_;
-  Cells cells_;
+  PerField<std::string_view> cells_;
   std::optional<Field> nested_field_;  // one whose value is an object or an array
   PerField<std::size_t> ranks_;
 };

@@ -6,6 +6,8 @@
 
 #include <fast_float/fast_float.h>
 
+#include "feeders/files/text.hpp"
+
 namespace tapeline::feeders {
 namespace {
 

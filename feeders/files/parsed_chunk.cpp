@@ -3,20 +3,26 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <bitset>
 #include <charconv>
 #include <cmath>
-#include <functional>
 #include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "feeders/files/causes.hpp"
 #include "feeders/files/rows.hpp"
+#include "feeders/files/short_numbers.hpp"
 #include "ipc/clock.hpp"
 #include "ipc/record_checks.hpp"
 
 namespace tapeline::feeders {
 namespace {
+
+static_assert(RowGroup::capacity <= most_short_numbers);
+
+constexpr std::size_t text_bytes_per_kept_asset = 128;
 
 TimeLimits current_limits(const FileOptions& options) {
   TimeLimits limits{.published = options.published};
@@ -27,30 +33,33 @@ TimeLimits current_limits(const FileOptions& options) {
   return limits;
 }
 
-// Each step of a conversion returns false once it has set `cause_`.
+// Converts a group column by column, then puts its rows together. A row's first fault is the one reported.
 class RecordBuilder final : public RowSink {
  public:
   RecordBuilder(const Layout& layout, ParsedChunk& out)
       : layout_(layout),
         out_(out),
         text_(out.chunk.text()),
-        times_(layout.times),
+        time_parser_(layout.times),
         limits_(current_limits(layout.settings->options)),
-        decimal_mark_(layout.decimal_mark == DecimalMark::comma ? ',' : '.'),
-        has_mark_(layout.decimal_mark != DecimalMark::unsettled),
         all_utf8_(simdjson::validate_utf8(text_.data(), text_.size())) {
     if (!layout.default_asset.empty()) default_asset_ = copy(layout.default_asset);
   }
 
-  void add(std::string_view row, const Cells& cells) override {
-    if (!all_utf8_ && !simdjson::validate_utf8(row.data(), row.size())) [[unlikely]] {
-      return reject(row, "the text is not UTF-8; save the file as UTF-8, or convert it with iconv");
-    }
-    if (layout_.holds_bars ? append(out_.bars, cells) : append(out_.trades, cells)) [[likely]] {
-      out_.rows.push_back(
-          {static_cast<std::uint32_t>(row.data() - text_.data()), static_cast<std::uint32_t>(row.size())});
+  void add(const RowGroup& group) override {
+    if (!all_utf8_) check_encoding(group);
+    read_times(group);
+    if (layout_.holds_bars) {
+      for (const Field field : bar_prices) read_numbers(group, field);
+      read_amounts(group);
+      read_assets(group);
+      append(group, out_.bars, [this](Cells cells) { return bar_of(cells); });
     } else {
-      reject(row, std::move(cause_));
+      if (may_hold(Field::price)) read_numbers(group, Field::price);
+      read_amounts(group);
+      if (may_hold(Field::trade_id)) read_ids(group);
+      read_assets(group);
+      append(group, out_.trades, [this](Cells cells) { return trade_of(cells); });
     }
   }
 
@@ -63,108 +72,184 @@ class RecordBuilder final : public RowSink {
 
   void pass_over(std::string_view /*row*/) override { ++out_.skipped_messages; }
 
+  // The records overwrite the last chunk's, which saves initialising them. This drops what is left of those.
+  void finish() {
+    out_.trades.resize(layout_.holds_bars ? 0 : count_);
+    out_.bars.resize(layout_.holds_bars ? count_ : 0);
+    out_.rows.resize(count_);
+  }
+
  private:
-  template <class Record>
-  bool append(std::vector<Record>& records, const Cells& cells) {
-    if (convert(cells, records.emplace_back())) return true;
-    records.pop_back();
-    return false;
-  }
+  bool may_hold(Field field) const { return layout_.is_json() || layout_.positions[field].has_value(); }
 
-  bool convert(const Cells& cells, Trade& trade) {
-    if (!read_time(cells, trade.time_ns)) return false;
-    if (!cells[Field::price].empty() && !read_number(cells, Field::price, trade.price.emplace()))
-      return false;
-    if (!cells[Field::amount].empty() && !read_amount(cells, trade.amount.emplace())) return false;
-    if (!cells[Field::trade_id].empty() && !read_id(cells[Field::trade_id], trade.trade_id.emplace()))
-      return false;
-    if (!cells[Field::user_id].empty()) trade.user_id = keep(cells[Field::user_id]);
-    return read_asset(cells, trade.asset) && passes(check(trade, limits_));
-  }
-
-  bool convert(const Cells& cells, Bar& bar) {
-    const bool readable =
-        read_time(cells, bar.time_ns) && read_number(cells, Field::open, bar.open) &&
-        read_number(cells, Field::high, bar.high) && read_number(cells, Field::low, bar.low) &&
-        read_number(cells, Field::close, bar.close) &&
-        (cells[Field::amount].empty() || read_amount(cells, bar.volume)) && read_asset(cells, bar.asset);
-    if (!readable) return false;
-    bar.length_ns = bar_lengths_ns_[bar.asset.index];
-    return passes(check(bar, limits_));
-  }
-
-  bool read_time(const Cells& cells, std::int64_t& time_ns) {
-    const ParsedTime parsed = parse_time(times_, cells);
-    time_ns = parsed.time_ns;
-    return parsed.fault == TimeFault::none ||
-           fail([&] { return explain_time(parsed.fault, cells[Field::date], cells[Field::time], layout_); });
-  }
-
-  bool read_number(const Cells& cells, Field field, double& value) {
-    if (has_mark_ && parse_short_number(cells[field], decimal_mark_, value)) return true;
-    const std::optional<double> parsed = parse_number(cells[field], layout_.decimal_mark);
-    value = parsed.value_or(0);
-    return parsed || fail([&] { return explain_number(field, cells[field], layout_); });
-  }
-
-  bool read_amount(const Cells& cells, double& amount) {
-    if (!read_number(cells, Field::amount, amount)) return false;
-    if (layout_.settings->options.signed_amounts) amount = std::abs(amount);
-    return true;
-  }
-
-  bool read_id(std::string_view cell, std::uint64_t& id) {
-    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), id);
-    return (error == std::errc() && end == cell.data() + cell.size()) || fail([&] {
-             return fmt::format("the trade id {} is not a whole number that fits in 64 bits", excerpt(cell));
-           });
-  }
-
-  bool read_asset(const Cells& cells, Asset& asset) {
-    const std::string_view name = is_present(cells[Field::asset]) ? cells[Field::asset] : default_asset_;
-    if (name.empty()) return fail([] { return "the asset is empty"; });
-    if (const auto index = out_.assets.find(name)) [[likely]] {
-      asset.index = *index;
-      return true;
+  void check_encoding(const RowGroup& group) {
+    for (std::size_t index = 0; index < group.size; ++index) {
+      if (simdjson::validate_utf8(group.rows[index].data(), group.rows[index].size())) continue;
+      fail(index, [] { return "the text is not UTF-8; save the file as UTF-8, or convert it with iconv"; });
     }
-    return add_asset(name, asset);
   }
 
-  [[gnu::noinline]] bool add_asset(std::string_view name, Asset& asset) {
-    if (name.size() > max_asset_bytes) {
-      return fail([&] {
-        return fmt::format("the asset {} is longer than {} bytes", excerpt(name), max_asset_bytes);
+  void read_times(const RowGroup& group) {
+    const std::span times(times_.data(), group.size);
+    if (may_hold(Field::date) && std::ranges::any_of(group.column(Field::date), is_present)) {
+      for (std::size_t index = 0; index < times.size(); ++index)
+        times[index] = parse_time(time_parser_, {&group, index});
+    } else {
+      time_parser_.parse_column(group.column(Field::time), times.data());
+    }
+    for (std::size_t index = 0; index < times.size(); ++index) {
+      if (times[index].fault == TimeFault::none) continue;
+      fail(index, [this, cells = Cells{&group, index}] {
+        return explain_time(times_[cells.index].fault, cells[Field::date], cells[Field::time], layout_);
       });
     }
-    asset.index = out_.assets.add(keep(name));
-    if (layout_.holds_bars) {
-      const auto found = layout_.bar_lengths_ns.find(absl::string_view(name.data(), name.size()));
-      bar_lengths_ns_.push_back(found != layout_.bar_lengths_ns.end() ? found->second
-                                                                      : layout_.default_bar_length_ns);
+  }
+
+  // An empty price or amount is absent. A bar needs all its prices.
+  void read_numbers(const RowGroup& group, Field field) {
+    RowGroup::Column<double>& values = numbers_[field];
+    const bool has_mark = layout_.decimal_mark != DecimalMark::unsettled;
+    const char mark = layout_.decimal_mark == DecimalMark::comma ? ',' : '.';
+    if (has_mark && parse_short_numbers(group.column(field), mark, values.data())) return;
+
+    for (std::size_t index = 0; index < group.size; ++index) {
+      const std::string_view cell = group.columns[field][index];
+      if (has_mark && !std::isnan(values[index])) continue;
+      if (cell.empty() && (field == Field::price || field == Field::amount)) continue;
+      const std::optional<double> value = parse_number(cell, layout_.decimal_mark);
+      values[index] = value.value_or(0);
+      if (!value) fail(index, [this, field, cell] { return explain_number(field, cell, layout_); });
     }
-    return true;
   }
 
-  bool passes(Outcome outcome) {
-    return outcome == Outcome::applied || fail([&] {
-             const bool has_remedy = outcome == Outcome::negative_amount;
-             return fmt::format("{}{}", describe(outcome),
-                                has_remedy ? "; if the sign is the side, give --signed-amounts" : "");
-           });
+  void read_amounts(const RowGroup& group) {
+    if (!may_hold(Field::amount)) return;
+    read_numbers(group, Field::amount);
+    if (!layout_.settings->options.signed_amounts) return;
+    for (double& amount : std::span(numbers_[Field::amount].data(), group.size)) amount = std::abs(amount);
   }
 
-  // Keeps the wording out of the loop over good rows.
+  void read_ids(const RowGroup& group) {
+    for (std::size_t index = 0; index < group.size; ++index) {
+      const std::string_view cell = group.columns[Field::trade_id][index];
+      if (cell.empty()) continue;
+      const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), ids_[index]);
+      if (error == std::errc() && end == cell.data() + cell.size()) continue;
+      fail(index, [cell] {
+        return fmt::format("the trade id {} is not a whole number that fits in 64 bits", excerpt(cell));
+      });
+    }
+  }
+
+  [[gnu::noinline]] void read_assets(const RowGroup& group) {
+    const ChunkAssets& known = out_.assets;
+    std::size_t index = 0;
+    for (const std::string_view cell : group.column(Field::asset)) {
+      const std::string_view name = is_present(cell) ? cell : default_asset_;
+      const std::uint32_t found = name.empty() ? ChunkAssets::none : known.find(name);
+      assets_[index] = found != ChunkAssets::none ? found : add_asset(index, name);
+      ++index;
+    }
+  }
+
+  [[gnu::noinline]] std::uint32_t add_asset(std::size_t index, std::string_view name) {
+    if (!name.empty() && name.size() <= max_asset_bytes) return out_.assets.add(name);
+    fail(index, [name] {
+      return name.empty()
+                 ? "the asset is empty"
+                 : fmt::format("the asset {} is longer than {} bytes", excerpt(name), max_asset_bytes);
+    });
+    return ChunkAssets::none;
+  }
+
+  template <class Record, class Make>
+  [[gnu::noinline]] void append(const RowGroup& group, std::vector<Record>& records, Make make) {
+    if (records.size() < count_ + group.size) records.resize(count_ + group.size);
+    if (out_.rows.size() < count_ + group.size) out_.rows.resize(count_ + group.size);
+    Record* next_record = &records[count_];
+    ParsedChunk::RowBounds* next_row = &out_.rows[count_];
+    const TimeLimits limits = limits_;
+    const auto failed = std::exchange(failed_, {});
+    for (std::size_t index = 0, size = group.size; index < size; ++index) {
+      const std::string_view row = group.rows[index];
+      if (failed[index]) [[unlikely]] {
+        reject_failed(row, index);
+        continue;
+      }
+      *next_record = make(Cells{&group, index});
+      if (const Outcome outcome = check(*next_record, limits); outcome != Outcome::applied) [[unlikely]] {
+        reject_checked(row, outcome);
+        continue;
+      }
+      ++next_record;
+      *next_row++ = {static_cast<std::uint32_t>(row.data() - text_.data()),
+                     static_cast<std::uint32_t>(row.size())};
+    }
+    count_ = next_record - records.data();
+  }
+
+  Trade trade_of(Cells cells) {
+    const std::size_t index = cells.index;
+    const auto if_given = [&](Field field, auto value) {
+      return cells[field].empty() ? std::nullopt : std::optional(value);
+    };
+    return {.time_ns = times_[index].time_ns,
+            .asset = {assets_[index]},
+            .price = if_given(Field::price, numbers_[Field::price][index]),
+            .amount = if_given(Field::amount, numbers_[Field::amount][index]),
+            .user_id = keep(cells[Field::user_id]),
+            .trade_id = if_given(Field::trade_id, ids_[index])};
+  }
+
+  Bar bar_of(Cells cells) {
+    const std::size_t index = cells.index;
+    return {.time_ns = times_[index].time_ns,
+            .length_ns = bar_length_ns(assets_[index]),
+            .asset = {assets_[index]},
+            .open = numbers_[Field::open][index],
+            .high = numbers_[Field::high][index],
+            .low = numbers_[Field::low][index],
+            .close = numbers_[Field::close][index],
+            .volume = cells[Field::amount].empty() ? 0 : numbers_[Field::amount][index]};
+  }
+
+  std::int64_t bar_length_ns(std::uint32_t asset) {
+    if (asset >= bar_lengths_ns_.size()) bar_lengths_ns_.resize(out_.assets.names().size());
+    std::int64_t& length_ns = bar_lengths_ns_[asset];
+    if (length_ns == 0) {
+      const std::string_view name = out_.assets.names()[asset];
+      const auto found = layout_.bar_lengths_ns.find(absl::string_view(name.data(), name.size()));
+      length_ns = found != layout_.bar_lengths_ns.end() ? found->second : layout_.default_bar_length_ns;
+    }
+    return length_ns;
+  }
+
+  // These three keep the wording out of the loops over good rows.
   template <class Explain>
-  [[gnu::cold, gnu::noinline]] bool fail(Explain explain) {
-    cause_ = explain();
-    return false;
+  [[gnu::noinline]] void fail(std::size_t index, Explain explain) {
+    if (failed_[index]) return;
+    failed_[index] = true;
+    causes_.resize(RowGroup::capacity);
+    causes_[index] = explain();
+  }
+
+  [[gnu::noinline]] void reject_failed(std::string_view row, std::size_t index) {
+    reject(row, std::move(causes_[index]));
+  }
+
+  [[gnu::noinline]] void reject_checked(std::string_view row, Outcome outcome) {
+    const bool has_remedy = outcome == Outcome::negative_amount;
+    reject(row, fmt::format("{}{}", describe(outcome),
+                            has_remedy ? "; if the sign is the side, give --signed-amounts" : ""));
   }
 
   // The cell, somewhere that lasts as long as the chunk.
   std::string_view keep(std::string_view cell) {
     const auto offset =
         reinterpret_cast<std::uintptr_t>(cell.data()) - reinterpret_cast<std::uintptr_t>(text_.data());
-    return offset < text_.size() ? cell : copy(cell);
+    if (offset < text_.size()) [[likely]]
+      return cell;
+    return cell.empty() ? std::string_view() : copy(cell);
   }
 
   [[gnu::noinline]] std::string_view copy(std::string_view cell) {
@@ -175,29 +260,37 @@ class RecordBuilder final : public RowSink {
   const Layout& layout_;
   ParsedChunk& out_;
   std::string_view text_;
-  TimeParser times_;
+  TimeParser time_parser_;
   TimeLimits limits_;
-  char decimal_mark_;
-  bool has_mark_;
   bool all_utf8_;
   std::string_view default_asset_;
-  std::vector<std::int64_t> bar_lengths_ns_;  // by asset
-  std::string cause_;
+  std::vector<std::int64_t> bar_lengths_ns_;  // by asset; 0 until it is looked up
+  std::size_t count_ = 0;                     // of records so far
+
+  // Of the current group.
+  RowGroup::Column<ParsedTime> times_;
+  PerField<RowGroup::Column<double>> numbers_;
+  RowGroup::Column<std::uint64_t> ids_{};
+  RowGroup::Column<std::uint32_t> assets_{};
+  std::bitset<RowGroup::capacity> failed_;
+  std::vector<std::string> causes_;
 };
 
 }  // namespace
 
 void ParsedChunk::parse(const Layout& layout) {
-  trades.clear();
-  bars.clear();
-  rows.clear();
-  assets.clear();
+  // The next chunk mostly has the same assets. They are kept while that takes little memory beside the text.
+  if (assets.names().size() > chunk.text().size() / text_bytes_per_kept_asset) {
+    assets.clear();
+    numbering.clear();
+  }
   unescaped_text.release();
   bad_rows.clear();
   skipped_messages = 0;
 
   RecordBuilder builder(layout, *this);
   read_rows(chunk, layout, builder);
+  builder.finish();
   if (layout.newest_first) {
     std::ranges::reverse(trades);
     std::ranges::reverse(bars);

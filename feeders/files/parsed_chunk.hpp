@@ -10,6 +10,7 @@
 
 #include <tapeline/records.hpp>
 
+#include "feeders/files/asset_names.hpp"
 #include "feeders/files/chunk.hpp"
 #include "feeders/files/chunk_assets.hpp"
 #include "feeders/files/layout.hpp"
@@ -33,13 +34,14 @@ struct ParsedChunk {
   std::vector<Trade> trades;
   std::vector<Bar> bars;
   std::vector<RowBounds> rows;  // of each record
-  ChunkAssets assets;
+  ChunkAssets assets;           // may also hold those of earlier chunks
+  ChunkNumbering numbering;     // the consumer's, which lasts as long as `assets` does
   std::pmr::monotonic_buffer_resource unescaped_text;
 
   std::vector<BadRow> bad_rows;
   std::uint64_t skipped_messages = 0;
 
-  // Replaces everything but `chunk`.
+  // Replaces the records and the bad rows with those of `chunk`.
   void parse(const Layout& layout);
 
   std::size_t size() const { return rows.size(); }

@@ -1,7 +1,9 @@
 // Splits a chunk into rows of cells. From here on, CSV and JSON Lines are the same.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,24 +16,45 @@ namespace tapeline::feeders {
 
 // Each cell is unquoted, and followed by cell_padding_bytes that can be read. It points into the chunk,
 // or else lasts only for the call. A field that the row does not have is null, which differs from empty.
-using Cells = PerField<std::string_view>;
-
 inline constexpr std::size_t cell_padding_bytes = 16;
 
 inline bool is_present(std::string_view cell) { return cell.data() != nullptr; }
 
-inline ParsedTime parse_time(TimeParser& parser, const Cells& cells) {
+// Successive rows, column by column. One row's conversion is a long chain of dependent steps, but those
+// of a column's cells overlap, or share a vector.
+struct RowGroup {
+  static constexpr std::size_t capacity = 64;
+  template <class Value>
+  using Column = std::array<Value, capacity>;
+
+  std::size_t size = 0;
+  Column<std::string_view> rows;
+  PerField<Column<std::string_view>> columns;
+
+  std::span<const std::string_view> column(Field field) const { return {columns[field].data(), size}; }
+};
+
+// One row's cells, where they are.
+struct Cells {
+  const RowGroup* group;
+  std::size_t index;
+
+  std::string_view operator[](Field field) const { return group->columns[field][index]; }
+  std::string_view row() const { return group->rows[index]; }
+};
+
+inline ParsedTime parse_time(TimeParser& parser, Cells cells) {
   if (!is_present(cells[Field::date])) return parser.parse(cells[Field::time]);
   if (!is_present(cells[Field::time])) return parser.parse(cells[Field::date]);
   return parser.parse(cells[Field::date], cells[Field::time]);
 }
 
-// Each `row` is a part of the chunk, without its line end. Empty rows are not passed on.
+// Each `row` is a part of the chunk, without its line end. Rows come in order, and empty ones not at all.
 class RowSink {
  public:
   virtual ~RowSink() = default;
 
-  virtual void add(std::string_view row, const Cells& cells) = 0;
+  virtual void add(const RowGroup& group) = 0;
   virtual void reject(std::string_view row, std::string cause) = 0;
   // A message that is neither a trade nor a bar.
   virtual void pass_over(std::string_view row) = 0;

@@ -35,15 +35,8 @@ class Sample final : public RowSink {
     read_rows(chunk, layout_, *this);
   }
 
-  void add(std::string_view row, const Cells& cells) override {
-    if (rows_ >= usual_rows && doubt().empty()) return;
-    const ParsedTime time = parse_time(times_, cells);
-    if (layout_.is_json() && (is_present(cells[Field::time]) || is_present(cells[Field::date])))
-      note_fields(cells);
-    if (time.fault == TimeFault::unreadable) return reject(row, explain(time.fault, cells));
-    ++rows_;
-    weigh_time(row, cells, time);
-    for (const Field field : number_fields) weigh_number(row, field, cells[field]);
+  void add(const RowGroup& group) override {
+    for (std::size_t index = 0; index < group.size; ++index) weigh_row(group.rows[index], {&group, index});
   }
 
   void reject(std::string_view row, std::string cause) override {
@@ -89,13 +82,24 @@ class Sample final : public RowSink {
   }
 
  private:
-  void note_fields(const Cells& cells) {
+  void weigh_row(std::string_view row, Cells cells) {
+    if (rows_ >= usual_rows && doubt().empty()) return;
+    const ParsedTime time = parse_time(times_, cells);
+    if (layout_.is_json() && (is_present(cells[Field::time]) || is_present(cells[Field::date])))
+      note_fields(cells);
+    if (time.fault == TimeFault::unreadable) return reject(row, explain(time.fault, cells));
+    ++rows_;
+    weigh_time(row, cells, time);
+    for (const Field field : number_fields) weigh_number(row, field, cells[field]);
+  }
+
+  void note_fields(Cells cells) {
     const bool is_first = !layout_.has_times();
     for (const Field field : all_fields) layout_.supplies[field] |= is_present(cells[field]);
     if (is_first) layout_.holds_bars = makes_bars(layout_.supplies, layout_.settings->columns);
   }
 
-  void weigh_time(std::string_view row, const Cells& cells, ParsedTime parsed) {
+  void weigh_time(std::string_view row, Cells cells, ParsedTime parsed) {
     const std::string_view date = cells[Field::date].empty() ? cells[Field::time] : cells[Field::date];
     if (rows_ == 1 && layout_.times.format.empty() && may_count_days(date, parsed)) {
       day_number_ =
@@ -124,7 +128,7 @@ class Sample final : public RowSink {
     }
   }
 
-  std::string explain(TimeFault fault, const Cells& cells) const {
+  std::string explain(TimeFault fault, Cells cells) const {
     return explain_time(fault, cells[Field::date], cells[Field::time], layout_);
   }
 

@@ -44,7 +44,7 @@ class BarLengths {
  public:
   void add(const ParsedChunk& parsed, const Layout& layout) {
     ChunkNumbering numbering;
-    numbering.reset(parsed.assets, layout);
+    numbering.cover(parsed.assets, layout);
     for (const Bar& bar : parsed.bars) {
       const std::uint32_t index = numbering.index_of(bar.asset, names_);
       if (index == gaps_.size()) gaps_.emplace_back();

@@ -28,8 +28,8 @@ std::uint64_t last_word(std::string_view text) { return load_word(text.data() + 
 
 std::uint64_t last_bytes_mask(std::size_t count) { return count == 0 ? 0 : ~0ULL << (64 - 8 * count); }
 
-// 9 to 19 digits. Zero for anything else, and for what does not fit.
-std::int64_t quick_epoch_ns(std::string_view text) {
+// 9 to 19 digits. Zero for anything else.
+inline std::uint64_t quick_epoch(std::string_view text) {
   if (text.size() < 9 || text.size() > 19) return 0;
   const std::size_t leading = text.size() > 16 ? text.size() - 16 : text.size() - 8;
   const std::uint64_t head = first_digits(to_digits(load_word(text.data())), leading);
@@ -40,8 +40,41 @@ std::int64_t quick_epoch_ns(std::string_view text) {
     if (find_non_digits(digits) != 0) return 0;
     value = value * powers_of_ten[8] + value_of_digits(digits);
   }
+  return value;
+}
+
+// Zero for what does not fit.
+std::int64_t epoch_to_ns(std::uint64_t value) {
   std::int64_t time_ns = 0;
   return __builtin_mul_overflow(value, epoch_unit_ns(value), &time_ns) ? 0 : time_ns;
+}
+
+// Successive epoch times mostly differ only in their last eight digits, so they share a unit too. Converts
+// cells for as long as that holds, and returns how many.
+std::size_t parse_epoch_run(std::span<const std::string_view> cells, ParsedTime* times) {
+  const std::string_view first = cells.front();
+  const std::uint64_t value = quick_epoch(first);
+  const std::uint64_t base = value - value % powers_of_ten[8];
+  if (base == 0 || epoch_to_ns(base + powers_of_ten[8] - 1) == 0) return 0;
+  const std::int64_t base_ns = epoch_to_ns(base);
+  const std::int64_t unit_ns = epoch_unit_ns(base);
+
+  // Two words, which may overlap, cover the shared digits.
+  const std::size_t shared = first.size() - 8;
+  const std::size_t second_word = shared > 8 ? shared - 8 : 0;
+  const std::uint64_t mask = ~last_bytes_mask(shared < 8 ? 8 - shared : 0);
+  const std::uint64_t head = load_word(first.data());
+  const std::uint64_t middle = load_word(first.data() + second_word);
+
+  std::size_t count = 0;
+  for (; count < cells.size() && cells[count].size() == first.size(); ++count) {
+    const char* const bytes = cells[count].data();
+    const std::uint64_t changes = (load_word(bytes) ^ head) | (load_word(bytes + second_word) ^ middle);
+    const std::uint64_t digits = to_digits(load_word(bytes + shared));
+    if (((changes & mask) | find_non_digits(digits)) != 0) break;
+    times[count] = {base_ns + value_of_digits(digits) * unit_ns};
+  }
+  return count;
 }
 
 // Txx:xx:xx with up to nine decimals, as ns since midnight. Negative for anything else.
@@ -107,8 +140,13 @@ ParsedTime TimeParser::parse(std::string_view text) {
     }
   }
   if (!rules_.format.empty()) return parse_formatted(trim(text));
-  if (const std::int64_t time_ns = quick_epoch_ns(text)) return {time_ns};
+  if (const std::int64_t time_ns = epoch_to_ns(quick_epoch(text))) return {time_ns};
   return parse_any(trim(text));
+}
+
+void TimeParser::parse_column(std::span<const std::string_view> cells, ParsedTime* times) {
+  std::size_t index = rules_.format.empty() && !cells.empty() ? parse_epoch_run(cells, times) : 0;
+  for (; index < cells.size(); ++index) times[index] = parse(cells[index]);
 }
 
 ParsedTime TimeParser::parse(std::string_view date, std::string_view time) {

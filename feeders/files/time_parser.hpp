@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -40,6 +41,7 @@ class TimeParser {
   explicit TimeParser(const TimeRules& rules) : rules_(rules) {}
 
   ParsedTime parse(std::string_view text);
+  void parse_column(std::span<const std::string_view> cells, ParsedTime* times);
   // From two columns. Where the second holds a whole time, that is the answer.
   ParsedTime parse(std::string_view date, std::string_view time);
 

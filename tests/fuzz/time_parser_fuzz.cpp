@@ -28,6 +28,12 @@ void parse_all(unsigned choice, const std::string& text) {
     const ParsedTime parsed = seasoned.parse({exact.data(), exact.size()});
     require_same(parsed, TimeParser(rules).parse(" " + line));
     require_same(seasoned.parse(previous, line), TimeParser(rules).parse(previous, line));
+
+    const std::array<std::string_view, 2> column{previous, std::string_view(exact.data(), exact.size())};
+    std::array<ParsedTime, 2> times;
+    seasoned.parse_column(column, times.data());
+    require_same(times[0], seasoned.parse(previous));
+    require_same(times[1], parsed);
   }
 }
 

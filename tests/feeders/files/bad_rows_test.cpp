@@ -112,5 +112,41 @@ TEST_CASE("the asset after the millionth is refused") {
                     ContainsSubstring("in.csv: there are more than 1,000,000 assets"));
 }
 
+TEST_CASE("among many rows, bad ones are reported in order and by their first fault") {
+  std::string text = "time,asset,price,amount,user_id\n";
+  Lines expected;
+  const auto add_good_rows = [&] {
+    for (int row = 0; row < 45; ++row) {
+      const std::string number = std::to_string(expected.size() + 1);
+      text.append("1,\"A\"\"")
+          .append(number)
+          .append("\",")
+          .append(number)
+          .append(",1e0,\"u\"\"")
+          .append(number)
+          .append("\"\n");
+      expected.emplace_back("1970-01-01T00:00:01 A\"")
+          .append(number)
+          .append(" ")
+          .append(number)
+          .append(" 1 [u\"")
+          .append(number)
+          .append("]");
+    }
+  };
+  for (const char* const bad : {"x,,y,z,u\n1,A\n", "1,,y,z,u\n", "1,A,1,-1,u\n1,,1,1,u\n"}) {
+    add_good_rows();
+    text += bad;
+  }
+  add_good_rows();
+
+  const auto reading = read_text(text);
+  CHECK(reading.records == expected);
+  const Lines causes{":47: 'x' is not a time", ":48: the row should have", ":94: the price 'y'",
+                     "--signed-amounts", ":141: the asset is empty"};
+  for (std::size_t index = 0; index < causes.size(); ++index)
+    CHECK_THAT(reading.reports.at(index), ContainsSubstring(causes[index]));
+}
+
 }  // namespace
 }  // namespace tapeline::testing

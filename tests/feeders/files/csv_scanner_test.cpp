@@ -14,6 +14,7 @@ struct Expected {
   std::vector<std::uint32_t> cells;
   std::vector<std::uint32_t> rows;
   WholeRows whole;
+  bool all_bare = true;
 };
 
 Expected scan_byte_by_byte(std::string_view text) {
@@ -23,9 +24,12 @@ Expected scan_byte_by_byte(std::string_view text) {
   for (std::uint32_t offset = 0; offset < text.size(); ++offset) {
     const char byte = text[offset];
     if (byte == '\r' || (byte == '\n' && !text.substr(0, offset).ends_with('\r'))) ++lines;
+    const bool ends_cell = state != State::quoted && (byte == ',' || is_line_end(byte));
+    if (ends_cell != (state == State::cell_start))
+      expected.all_bare &= is_ordinary(text[offset - (ends_cell ? 1 : 0)]);
     if (state == State::quoted) {
       if (byte == '"') state = State::after_quote;
-    } else if (byte == ',' || is_line_end(byte)) {
+    } else if (ends_cell) {
       state = State::cell_start;
       expected.cells.push_back(offset);
       if (byte == ',') continue;
@@ -45,8 +49,9 @@ std::string random_text(std::mt19937& random, std::string_view alphabet, std::si
 }
 
 TEST_CASE("the scanner agrees with a plain state machine, on every instruction set") {
-  constexpr auto alphabets =
-      std::to_array<std::string_view>({"a,\"\n\r", "aaaaaaaaaaaa,,,\"\n", "\"\"\"\",\n", ",\n"});
+  constexpr auto alphabets = std::to_array<std::string_view>(
+      {"a,\"\n\r", "aaaaaaaaaaaa,,,\"\n", "\"\"\"\",\n", ",\n",
+       "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa,,,,,\n\n \xA0\"\r"});
   std::mt19937 random(1);
   CsvScanner scanner;
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
@@ -62,6 +67,7 @@ TEST_CASE("the scanner agrees with a plain state machine, on every instruction s
       const CsvScanner::Ends ends = scanner.scan(text, ',');
       REQUIRE(std::vector(ends.cells.begin(), ends.cells.end()) == expected.cells);
       REQUIRE(std::vector(ends.rows.begin(), ends.rows.end()) == expected.rows);
+      REQUIRE(ends.all_bare == expected.all_bare);
       REQUIRE(find_whole_rows(text, ',').size_bytes == expected.whole.size_bytes);
       REQUIRE(find_whole_rows(text, ',').lines == expected.whole.lines);
     }

@@ -148,5 +148,28 @@ TEST_CASE("times that Abseil writes are read back, in zones with summer time too
   }
 }
 
+TEST_CASE("a column of epoch times is read as each is on its own") {
+  const std::string start =
+      GENERATE("100000000", "000000001", "1715594401", "99999999999", "1715594401250", "20240513100001",
+               "1715594401250000", "17155944012500001", "1715594401250000000", "9223372036854775807");
+  const TimeRules rules;
+  std::mt19937 random(5);
+  for (int round = 0; round < 500; ++round) {
+    std::vector<std::string> texts(8, start);
+    for (std::string& text : texts) {
+      text[text.size() - 1 - random() % 8] = static_cast<char>('0' + random() % 10);
+      if (random() % 8 == 0) text[random() % text.size()] = "019.:"[random() % 5];
+      if (random() % 16 == 0) text.pop_back();
+    }
+    const std::vector<std::string_view> cells(texts.begin(), texts.end());
+    std::vector<ParsedTime> times(cells.size());
+    TimeParser(rules).parse_column(cells, times.data());
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      const ParsedTime alone = TimeParser(rules).parse(" " + texts[index]);
+      if (times[index].time_ns != alone.time_ns || times[index].fault != alone.fault) FAIL(texts[index]);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace tapeline::feeders
