@@ -34,6 +34,7 @@ class Driver {
 
  private:
   static constexpr std::uint32_t unnumbered = UINT32_MAX;
+  static constexpr std::size_t prefetch_distance = 24;
 
   template <class Record>
   views::Rows fill(std::span<Record> records) {
@@ -44,6 +45,9 @@ class Driver {
       if (index >= assets_.size() || assets_[index] == unnumbered) [[unlikely]]
         writer = number_asset(index, writer);
       if constexpr (std::is_same_v<Record, Trade>) {
+        // Another core may have written the text.
+        if (&record + prefetch_distance < records.data() + records.size())
+          __builtin_prefetch((&record)[prefetch_distance].user_id.data());
         writer.add_trade(0, assets_[index], pack(record));
       } else {
         writer.add_bar(0, assets_[index], record);
