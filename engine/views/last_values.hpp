@@ -1,9 +1,7 @@
 // An asset's last N values by time, and their mean.
 //
-// The values sit in a ring. Those before the write position are of this lap and have prefix sums; those
-// from it on are of the last lap and have suffix sums. The total is one of each, so nothing is ever
-// subtracted and a value that has left leaves no residue. Sums are brought up to date only when the mean
-// is asked for, always in the same order, so the answer does not depend on when that is.
+// The values sit in a ring, in chunks. A chunk is summed when it has been filled, so the mean is the sum of
+// the other chunks and of the one being written, and reading it never takes a pass over all N values.
 #pragma once
 
 #include <bit>
@@ -12,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/views/weighted_sum.hpp"
+#include "engine/views/lap_sums.hpp"
 #include "ipc/cache.hpp"
 
 namespace tapeline::views {
@@ -54,11 +52,12 @@ class alignas(cache_line_bytes) LastValues {
   std::uint64_t version() const { return version_; }
 
  private:
+  static constexpr std::uint32_t chunk_size = 256;
+
   struct Sums {
-    std::vector<WeightedSum> by_slot;  // good below prefix_end, and from suffix_begin on
-    std::uint64_t lap = 0;
-    std::uint32_t prefix_end = 0;
-    std::uint32_t suffix_begin = 0;
+    std::vector<WeightedSum> by_chunk;
+    LapSums other_chunks;
+    LapSums open_chunk;
   };
 
   bool is_full() const { return added_ >= capacity_; }
@@ -74,7 +73,10 @@ class alignas(cache_line_bytes) LastValues {
       grow({time_ns, value, weight});
     }
     ++added_;
-    next_ = next_ + 1 == capacity_ ? 0 : next_ + 1;
+    const std::uint32_t slot = next_;
+    next_ = slot + 1 == capacity_ ? 0 : slot + 1;
+    if (capacity_ > chunk_size && next_ % chunk_size == 0) [[unlikely]]
+      sum_chunk(slot / chunk_size);
   }
 
   void grow(Point point);
@@ -82,7 +84,10 @@ class alignas(cache_line_bytes) LastValues {
   // Ranks count from the oldest value.
   std::uint32_t slot_of(std::uint32_t rank) const;
   std::uint32_t count_up_to(std::int64_t time_ns) const;
-  void overwrite(std::uint32_t slot, const Point& point);
+  Sums& sums();
+  void sum_chunk(std::uint32_t chunk);
+  // The values of the ranks [begin, end) have changed.
+  void sum_again(std::uint32_t begin, std::uint32_t end);
 
   std::int64_t newest_ns_ = INT64_MIN;
   std::uint64_t version_ = 0;

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "tests/engine/views/rig.hpp"
 #include "tests/model/admission_model.hpp"
 #include "tests/model/average_model.hpp"
@@ -56,6 +58,36 @@ TEST_CASE("averages match a list of the last N, with late values, ties and repla
     const std::vector<Average> averages = Rig(settings).feed(records).averages;
     for (const auto& view : settings.averages)
       REQUIRE(fault_in_averages(records, averages, view) == no_fault);
+  }
+}
+
+TEST_CASE("a window of several chunks matches a sorted list, whenever it is read") {
+  for (const std::uint64_t seed : seeds(20)) {
+    CAPTURE(seed);
+    Random random(seed);
+    const std::uint32_t last = random.pick({256U, 257U, 512U, 700U, 1'025U});
+    const double reading_share = random.pick({1.0, 0.05, 0.002});
+    views::LastValues window(last);
+    std::multimap<std::int64_t, double> expected;
+    std::size_t wrong = 0;
+    for (std::int64_t now = 0; now < 4'000; ++now) {
+      const std::int64_t time = random.chance(0.1) ? now - random.between(0, random.pick({5, 1'500})) : now;
+      const auto value = static_cast<double>(random.between(1, 1'000));  // so that sums are exact
+      const auto after = expected.upper_bound(time);
+      if (random.chance(0.5) && after != expected.begin() && std::prev(after)->first == time) {
+        window.add_or_replace({time, value, 1});
+        std::prev(after)->second = value;
+      } else {
+        window.add(time, value, 1);
+        expected.emplace(time, value);
+        if (expected.size() > last) expected.erase(expected.begin());
+      }
+      if (!random.chance(reading_share)) continue;
+      double sum = 0;
+      for (const auto& entry : expected) sum += entry.second;
+      wrong += window.mean() != sum / static_cast<double>(expected.size()) ? 1 : 0;
+    }
+    REQUIRE(wrong == 0);
   }
 }
 
