@@ -91,8 +91,6 @@ void load_history(Rig& rig, const RigOptions& options) {
   rig.publish_history();
 }
 
-}  // namespace
-
 void write_latency_table(const Latency& latency) {
   RowWriter table(output::Format::table, Way{});
   table.write(Way{"floor (a bare cache-line round trip)", latency.floor});
@@ -100,6 +98,8 @@ void write_latency_table(const Latency& latency) {
   table.write(Way{"publish to subscriber", latency.to_subscriber});
   table.finish();
 }
+
+}  // namespace
 
 int bench_latency(const BenchArguments& arguments) {
   Rig rig(arguments.rig, arguments.latency.most_trades());

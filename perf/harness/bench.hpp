@@ -16,7 +16,4 @@ struct BenchArguments {
 int bench_latency(const BenchArguments& arguments);
 int bench_throughput(const BenchArguments& arguments);
 
-// One row for each of the three ways.
-void write_latency_table(const Latency& latency);
-
 }  // namespace tapeline::perf

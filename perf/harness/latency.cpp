@@ -39,15 +39,14 @@ class Schedule {
         period_ticks_(1e9 / rate / ns_per_tick),
         start_ticks_(ticks_now()) {}
 
-  // Calls prepare(index) ahead of time, try_send(index, ticks) once it is due, and poll() in between.
+  // Calls prepare(index) ahead of time, try_send(index) once it is due, and poll() in between.
   template <class Prepare, class TrySend, class Poll>
   void run(Prepare prepare, TrySend try_send, Poll poll) const {
     for (std::size_t index = 0; index < count_; ++index) {
       prepare(index);
       const std::uint64_t due = due_ticks(index);
       for (poll();; poll()) {
-        const std::uint64_t now = ticks_now();
-        if (now >= due && try_send(index, now)) break;
+        if (ticks_now() >= due && try_send(index)) break;
       }
     }
   }
@@ -93,7 +92,7 @@ class Probe {
     const auto poll = [&] {
       if (echo_.poll()) ticks_[answered++] = ticks_afterwards();
     };
-    schedule.run([](std::size_t) {}, [&](std::size_t, std::uint64_t) { return echo_.try_ping(); }, poll);
+    schedule.run([](std::size_t) {}, [&](std::size_t) { return echo_.try_ping(); }, poll);
     while (answered < trades_.size()) poll();
     echo_.process().pause();
     rig_->engine().resume();
@@ -140,10 +139,10 @@ class Probe {
       trade = trades_[index];
       trade.user_id = user_id = trade.user_id;
     };
-    const auto try_send = [&](std::size_t index, std::uint64_t now) {
+    const auto try_send = [&](std::size_t index) {
       const PublishStatus status = producer.try_publish(trade);
       if (status == PublishStatus::no_engine) throw Error("the engine has ended");
-      ticks_[index] = now;
+      ticks_[index] = ticks_now();  // later than the trade's own stamp, so to_detection errs high
       return status == PublishStatus::published;
     };
     const auto poll = [&] {

@@ -19,8 +19,10 @@ constexpr std::int64_t history_ns = 30 * day_ns;
 
 feeders::GeneratorOptions history_options(const RigOptions& options, std::uint64_t trades_to_come) {
   const auto to_come_ns = static_cast<std::int64_t>(trades_to_come) * feeders::standard_spacing_ns;
+  // Whenever this runs, the same midnights are among the trades to come.
+  const std::int64_t end_ns = floor_to_multiple(wall_clock_ns() - to_come_ns, day_ns) - hour_ns;
   return {.count = options.history,
-          .start_ns = wall_clock_ns() - to_come_ns - (options.history != 0 ? history_ns : 0),
+          .start_ns = end_ns - (options.history != 0 ? history_ns : 0),
           .spacing_ns = history_ns / static_cast<std::int64_t>(std::max<std::uint64_t>(options.history, 1)),
           .assets = options.assets};
 }
@@ -32,6 +34,8 @@ Rig::Rig(const RigOptions& options, std::uint64_t trades_to_come)
       engine_({"serve", "--name", engine_name_, "--ephemeral", "--quiet", "--cores",
                std::to_string(engine_core())}),
       producer_(join_engine()),
+      averages_({.engine = engine_name_}),
+      candles_({.engine = engine_name_, .forming = true}),
       generator_(history_options(options, trades_to_come)),
       binder_(generator_, producer_),
       trades_to_come_(trades_to_come) {

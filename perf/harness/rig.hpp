@@ -1,11 +1,12 @@
 // What a measurement runs on: an engine in a process of its own, with 30 days of history, and this
-// process as its feed, on another core.
+// process as its feed, on another core. Averages and forming candles are followed, though not read,
+// because the engine works them out only for a follower.
 #pragma once
 
 #include <cstdint>
 #include <string>
 
-#include <tapeline/producer.hpp>
+#include <tapeline/tapeline.hpp>
 
 #include "engine/runtime/cores.hpp"
 #include "feeders/generator.hpp"
@@ -45,6 +46,8 @@ class Rig {
   std::string engine_name_;
   cli::ChildProcess engine_;
   Producer producer_;
+  Subscriber<Average> averages_;
+  Subscriber<Candle> candles_;
   feeders::Generator generator_;
   feeders::AssetBinder binder_;
   std::uint64_t trades_to_come_;
