@@ -25,16 +25,20 @@ if(TAPELINE_SANITIZE)
   add_link_options(-fsanitize=${TAPELINE_SANITIZE})
 endif()
 
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(absl REQUIRED)
+include_directories(${PROJECT_SOURCE_DIR})
+
 find_package(Boost REQUIRED CONFIG)
+find_package(Threads REQUIRED)
+
+add_subdirectory(ipc)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()  # another project needs only the client
+endif()
+
+find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 
-include_directories(${PROJECT_SOURCE_DIR})
-
-add_subdirectory(ipc)
 add_subdirectory(engine/views)
 add_subdirectory(engine/runtime)
 add_subdirectory(feeders)

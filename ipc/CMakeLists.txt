@@ -1,6 +1,7 @@
 # The vocabulary that every layer shares.
 add_library(tapeline_records STATIC clock.cpp records.cpp)
 target_include_directories(tapeline_records PUBLIC include)
+target_compile_features(tapeline_records PUBLIC cxx_std_20)
 
 # Segments, rings and the client library.
 add_library(tapeline_client STATIC

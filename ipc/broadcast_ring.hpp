@@ -10,6 +10,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 
 #include "ipc/cache.hpp"
@@ -26,16 +27,33 @@ struct alignas(cache_line_bytes) BroadcastSlot {
 };
 static_assert(sizeof(BroadcastSlot) == cache_line_bytes);
 
-struct BroadcastRing {
-  static constexpr std::uint64_t capacity = 1 << 16;
+// A ring of any capacity. `Atomic` and `Slot` are const for a reader.
+template <class Atomic, class Slot>
+struct BroadcastPlace {
+  Atomic* written;  // slots so far; readers look here only to find their place
+  Slot* slots;
+  std::uint64_t capacity;
 
-  // Slots written so far. Readers look here only to find their place.
+  Slot& slot(std::uint64_t index) const { return slots[index & (capacity - 1)]; }
+};
+using WritableBroadcast = BroadcastPlace<std::atomic<std::uint64_t>, BroadcastSlot>;
+using ReadableBroadcast = BroadcastPlace<const std::atomic<std::uint64_t>, const BroadcastSlot>;
+
+template <std::uint64_t Capacity>
+struct BroadcastRingOf {
+  static_assert(std::has_single_bit(Capacity));
+  static constexpr std::uint64_t capacity = Capacity;
+
   alignas(apart_bytes) std::atomic<std::uint64_t> written;
   alignas(apart_bytes) std::array<BroadcastSlot, capacity> slots;
 
-  BroadcastSlot& slot(std::uint64_t index) { return slots[index % capacity]; }
-  const BroadcastSlot& slot(std::uint64_t index) const { return slots[index % capacity]; }
+  operator WritableBroadcast() { return {&written, slots.data(), capacity}; }
+  operator ReadableBroadcast() const { return {&written, slots.data(), capacity}; }
 };
+
+using BroadcastRing = BroadcastRingOf<1 << 16>;
+// Whoever misses a latest value asks for a snapshot, so these can be smaller.
+using LatestRing = BroadcastRingOf<1 << 14>;
 
 struct BroadcastStamp {
   std::uint64_t word;
@@ -59,20 +77,20 @@ struct BroadcastMessage {
 
 class BroadcastWriter {
  public:
-  explicit BroadcastWriter(BroadcastRing& ring) : ring_(&ring) {}
+  explicit BroadcastWriter(WritableBroadcast ring) : ring_(ring) {}
 
   // Readers are polling the next slots. Call this as soon as a message is certain, so that the lines are
   // won back while it is being put together.
   void announce() {
-    prefetch_for_write(&ring_->slot(next_));
-    prefetch_for_write(&ring_->slot(next_ + 1));
+    prefetch_for_write(&ring_.slot(next_));
+    prefetch_for_write(&ring_.slot(next_ + 1));
   }
 
   void write(const BroadcastMessage& message) {
     const std::uint64_t parts = (message.size + broadcast_body_bytes - 1) / broadcast_body_bytes;
     ++seq_;
     for (std::uint64_t part = parts; part-- > 0;) {
-      BroadcastSlot& slot = ring_->slot(next_ + part);
+      BroadcastSlot& slot = ring_.slot(next_ + part);
       slot.stamp.store(0, std::memory_order_relaxed);
       // Release, paired with BroadcastReader::copy: whoever sees a new word also sees the old stamp gone.
 #pragma GCC unroll 7
@@ -83,16 +101,16 @@ class BroadcastWriter {
       slot.stamp.store(BroadcastStamp::of(seq_, parts, part).word, std::memory_order_release);
     }
     next_ += parts;
-    ring_->written.store(next_, std::memory_order_release);
-    prefetch_for_write(&ring_->slot(next_ + 4));
-    prefetch_for_write(&ring_->slot(next_ + 5));
+    ring_.written->store(next_, std::memory_order_release);
+    prefetch_for_write(&ring_.slot(next_ + 4));
+    prefetch_for_write(&ring_.slot(next_ + 5));
   }
 
   // Of the last message written.
   std::uint64_t seq() const { return seq_; }
 
  private:
-  BroadcastRing* ring_;
+  WritableBroadcast ring_;
   std::uint64_t next_ = 0;
   std::uint64_t seq_ = 0;
 };
@@ -100,10 +118,10 @@ class BroadcastWriter {
 class BroadcastReader {
  public:
   // Starts at the first message ever written, or as near to it as is left.
-  explicit BroadcastReader(const BroadcastRing& ring) : ring_(&ring) {}
+  explicit BroadcastReader(ReadableBroadcast ring) : ring_(ring) {}
 
   void skip_to_end() {
-    while (const std::uint64_t written = ring_->written.load(std::memory_order_acquire)) {
+    while (const std::uint64_t written = ring_.written->load(std::memory_order_acquire)) {
       const BroadcastStamp last = stamp_at(written - 1);
       if (last.part() + 1 != last.parts()) continue;  // overwritten meanwhile
       next_ = written;
@@ -114,7 +132,7 @@ class BroadcastReader {
 
   bool has_news() const {
     // Most messages have two parts. Watching both lines lets them travel side by side.
-    prefetch(&ring_->slot(next_ + 1));
+    prefetch(&ring_.slot(next_ + 1));
     return stamp_at(next_).seq() > seq_;
   }
 
@@ -137,12 +155,12 @@ class BroadcastReader {
 
  private:
   BroadcastStamp stamp_at(std::uint64_t index) const {
-    return {ring_->slot(index).stamp.load(std::memory_order_acquire)};
+    return {ring_.slot(index).stamp.load(std::memory_order_acquire)};
   }
 
   bool copy(BroadcastStamp first, BroadcastMessage& message) const {
     for (std::uint64_t part = 0; part < first.parts(); ++part) {
-      const BroadcastSlot& slot = ring_->slot(next_ + part);
+      const BroadcastSlot& slot = ring_.slot(next_ + part);
 #pragma GCC unroll 7
       for (std::size_t word = 0; word < broadcast_body_words; ++word) {
         message.words[part * broadcast_body_words + word] = slot.body[word].load(std::memory_order_acquire);
@@ -155,8 +173,8 @@ class BroadcastReader {
 
   // Leaves a margin, so as not to be overtaken again at once.
   [[gnu::noinline]] bool skip_to_oldest() {
-    constexpr std::uint64_t reach = BroadcastRing::capacity / 8 * 7;
-    const std::uint64_t written = ring_->written.load(std::memory_order_acquire);
+    const std::uint64_t reach = ring_.capacity / 8 * 7;
+    const std::uint64_t written = ring_.written->load(std::memory_order_acquire);
     for (std::uint64_t index = written > reach ? written - reach : 0; index < written; ++index) {
       const BroadcastStamp stamp = stamp_at(index);
       if (stamp.part() == 0 && stamp.seq() > seq_ + 1) {
@@ -168,7 +186,7 @@ class BroadcastReader {
     return false;
   }
 
-  const BroadcastRing* ring_;
+  ReadableBroadcast ring_;
   std::uint64_t next_ = 0;
   std::uint64_t seq_ = 0;
 };

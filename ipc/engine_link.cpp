@@ -45,8 +45,15 @@ EngineState EngineLink::state() const {
   return stalled ? EngineState::stalled : EngineState::running;
 }
 
+void EngineWait::check() const {
+  if (!timeout_ || std::chrono::steady_clock::now() - start_ < *timeout_) return;
+  if (EngineLink::open(engine_))
+    throw Error("engine '" + engine_ + "' exists but does not answer; it may be stalled");
+  throw_no_engine(engine_);
+}
+
 void EngineWait::pause() {
-  if (timeout_ && std::chrono::steady_clock::now() - start_ >= *timeout_) throw_no_engine(engine_);
+  check();
   std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 

@@ -41,7 +41,9 @@ class EngineWait {
  public:
   EngineWait(std::string engine, EngineTimeout timeout) : engine_(std::move(engine)), timeout_(timeout) {}
 
-  // Sleeps a little. Throws Error once the timeout has passed.
+  // Throws Error once the timeout has passed.
+  void check() const;
+  // Checks, and sleeps a little.
   void pause();
 
  private:

@@ -17,11 +17,13 @@ std::string engine_segment_name(std::string_view engine) {
   return "tapeline." + std::string(engine);
 }
 
-void check_feed_name(std::string_view feed) {
+bool is_plain_name(std::string_view name) {
   const auto is_control = [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; };
-  if (feed.size() > max_name_bytes || std::ranges::any_of(feed, is_control)) {
-    throw UsageError("a feed's name is at most 48 bytes, with no control characters");
-  }
+  return name.size() <= max_name_bytes && std::ranges::none_of(name, is_control);
+}
+
+void check_feed_name(std::string_view feed) {
+  if (!is_plain_name(feed)) throw UsageError("a feed's name is at most 48 bytes, with no control characters");
 }
 
 std::string feed_segment_prefix(std::string_view engine) { return engine_segment_name(engine) + ".feed."; }

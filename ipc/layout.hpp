@@ -42,14 +42,18 @@ struct Signature {
 };
 
 enum class Topic : std::uint8_t { alerts, candles, forming_candles, averages };
-inline constexpr std::size_t topic_count = 4;
 
 struct ShardOutput {
   alignas(apart_bytes) std::atomic<std::uint64_t> heartbeat_ticks;
-  std::array<BroadcastRing, topic_count> rings;
+  BroadcastRing alerts;
+  BroadcastRing candles;
+  LatestRing forming_candles;
+  LatestRing averages;
 
-  BroadcastRing& ring(Topic topic) { return rings[static_cast<std::size_t>(topic)]; }
-  const BroadcastRing& ring(Topic topic) const { return rings[static_cast<std::size_t>(topic)]; }
+  ReadableBroadcast ring(Topic topic) const {
+    const std::array<ReadableBroadcast, 4> rings{alerts, candles, forming_candles, averages};
+    return rings.at(static_cast<std::size_t>(topic));
+  }
 };
 
 // What a reader of files must know of the views that its records go to.
@@ -60,6 +64,8 @@ struct ViewSummary {
   bool days_start_together = false;  // in every candle view, as the next two say
   std::int64_t day_offset_ns = 0;
   Text<max_zone_bytes> day_zone;
+  std::int64_t shortest_interval_ns = INT64_MAX;
+  std::int64_t longest_interval_ns = 0;
 };
 
 struct alignas(apart_bytes) EngineHeader {
@@ -112,6 +118,9 @@ struct Layout {
 };
 using EngineLayout = Layout<EngineHeader, ShardOutput>;
 using FeedLayout = Layout<FeedHeader, FeedLane>;
+
+// For a feed or a view: at most 48 bytes, with no control characters.
+bool is_plain_name(std::string_view name);
 
 // Both throw UsageError for a name that is not allowed.
 std::string engine_segment_name(std::string_view engine);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <thread>
 #include <unordered_map>
 
 #include <tapeline/producer.hpp>
@@ -34,7 +35,12 @@ class Producer::Impl {
 
   // The last chance for records that an engine left unread to reach its successor.
   ~Impl() {
-    if (!is_flushed()) maintain_quietly();
+    if (is_flushed()) return;
+    // They may be more than the new ring holds.
+    while (maintain_quietly() && !carried_over_.empty() &&
+           session_.engine().state() == EngineState::running) {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
   }
 
   Asset asset(std::string_view name) {
@@ -101,11 +107,13 @@ class Producer::Impl {
   Counts flush() {
     wait_until(
         [&] { return is_flushed() || (ticks_now() >= next_check_ticks_ && maintain() && is_flushed()); });
+    check_still_read();
     Counts counts = earlier_counts_;
     return counts += session_.counts();
   }
 
   std::uint64_t published() const { return published_; }
+  std::uint64_t new_epochs() const { return new_epochs_; }
 
  private:
   // An asset is introduced to its shard before its first record. Null if there is no room for that.
@@ -146,9 +154,7 @@ class Producer::Impl {
   // Looks after the connection, now and then. Returns whether new records may be written.
   [[gnu::noinline]] bool maintain() {
     needs_maintenance_ = true;
-    if (session_.is_set_aside()) {
-      throw Error("the engine no longer reads this feed, because something overwrote its shared memory");
-    }
+    check_still_read();
     engine_ended_ = session_.engine().has_ended();
     if (engine_ended_) try_to_rejoin();
     if (!write_carried_over()) return false;
@@ -157,10 +163,19 @@ class Producer::Impl {
     return true;
   }
 
-  [[gnu::noinline]] void maintain_quietly() noexcept {
+  // Returns false for an error, which the next call then meets again and throws.
+  [[gnu::noinline]] bool maintain_quietly() noexcept {
     try {
       maintain();
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next call tries again, and throws
+      return true;
+    } catch (const std::exception&) {
+      return false;
+    }
+  }
+
+  void check_still_read() const {
+    if (session_.is_set_aside()) {
+      throw Error("the engine no longer reads this feed, because something overwrote its shared memory");
     }
   }
 
@@ -171,6 +186,7 @@ class Producer::Impl {
     carried_over_.insert(carried_over_.begin(), unread.begin(), unread.end());
     earlier_counts_ += session_.counts();
     session_ = std::move(*session);
+    ++new_epochs_;
     std::ranges::fill(rings_, nullptr);
     engine_ended_ = false;
   }
@@ -198,6 +214,7 @@ class Producer::Impl {
   ProducerOptions options_;
   ipc::FeedSession session_;
   bool engine_ended_ = false;
+  std::uint64_t new_epochs_ = 0;
   std::deque<std::string> names_;  // by asset
   std::unordered_map<std::string_view, std::uint32_t> indexes_;
   std::deque<ipc::UnreadMessage> carried_over_;  // from an engine that ended; they go before any new record
@@ -221,5 +238,6 @@ void Producer::publish(std::span<const Bar> bars) { impl_->publish_all(bars); }
 
 Counts Producer::flush() { return impl_->flush(); }
 std::uint64_t Producer::published() const { return impl_->published(); }
+std::uint64_t Producer::new_epochs() const { return impl_->new_epochs(); }
 
 }  // namespace tapeline

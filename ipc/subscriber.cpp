@@ -127,7 +127,7 @@ class Subscriber<Result>::Impl {
     latest_ = std::move(latest);
     engine_ = std::move(engine);
     freshness_ = {};
-    engine_ended_ = false;
+    absence_.reset();
     return true;
   }
 
@@ -143,12 +143,11 @@ class Subscriber<Result>::Impl {
 
   // Runs now and then, when the rings are empty.
   void maintain() {
-    if (!engine_ended_) engine_ended_ = engine_->has_ended();
-    // The rings are looked at again, since an engine may publish and end between two looks.
-    if (engine_ended_ && !has_news()) {
-      attach(Cursor{engine_->header().epoch, cursor().seq});
-    } else if (latest_) {
-      latest_->synchronize();
+    if (!absence_ && engine_->has_ended()) absence_.emplace(options_.engine, options_.timeout);
+    if (!absence_) {
+      if (latest_) latest_->synchronize();
+    } else if (!has_news()) {  // an engine may publish and end between two looks at its rings
+      if (!attach(Cursor{engine_->header().epoch, cursor().seq})) absence_->check();
     }
     next_check_ticks_ = engine_->next_check_ticks();
   }
@@ -208,8 +207,8 @@ class Subscriber<Result>::Impl {
   std::uint64_t next_check_ticks_ = 0;
   std::uint32_t polls_per_clock_ = 1;
   std::uint32_t polls_to_clock_ = 1;
-  bool engine_ended_ = false;
-  std::uint64_t earlier_missed_ = 0;  // from engines that have ended
+  std::optional<ipc::EngineWait> absence_;  // once the engine has ended
+  std::uint64_t earlier_missed_ = 0;        // from engines that have ended
   std::uint64_t new_epochs_ = 0;
 };
 

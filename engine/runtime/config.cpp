@@ -74,9 +74,7 @@ class ConfigReader {
     for (const auto& [name, settings] : table_of(kind, node, fmt::format("[{}.NAME]", kind.str()))) {
       const toml::table& table =
           table_of(name, settings, fmt::format("[{}.NAME] above the settings", kind.str()));
-      const bool has_control =
-          std::ranges::any_of(name.str(), [](unsigned char byte) { return byte < 0x20; });
-      if (name.empty() || name.length() > max_name_bytes || has_control) {
+      if (name.empty() || !ipc::is_plain_name(name.str())) {
         fail(name.source(), "a view's name is 1 to 48 bytes, with no control characters");
       }
       if (!view_names_.emplace(name.str()).second) {
@@ -205,6 +203,12 @@ ipc::ViewSummary Config::summary() const {
   });
   summary.day_offset_ns = first.offset_ns;
   summary.day_zone = first.tz;
+  for (const auto& view : views.candles) {
+    for (const auto& interval : view.intervals) {
+      summary.shortest_interval_ns = std::min(summary.shortest_interval_ns, interval.nominal_ns());
+      summary.longest_interval_ns = std::max(summary.longest_interval_ns, interval.nominal_ns());
+    }
+  }
   return summary;
 }
 

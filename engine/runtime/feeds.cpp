@@ -44,7 +44,7 @@ std::string Feeds::add(const std::string& name) {
   if (members_.size() == max_producers)
     throw Error(fmt::format("the engine has its limit of {} producers", max_producers));
   const auto shard_count = static_cast<std::uint32_t>(shards_->size());
-  const std::string segment_name = segment_prefix_ + std::to_string(++joins_);
+  std::string segment_name = segment_prefix_ + std::to_string(++joins_);
   auto segment = ipc::Segment::create(segment_name, ipc::FeedLayout::bytes(shard_count), access_);
   if (!segment) throw Error(ipc::shared_path(segment_name) + " is in use by another engine");
   ipc::FeedLayout::header(segment->data()).signature.sign();

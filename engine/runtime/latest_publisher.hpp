@@ -17,7 +17,9 @@ namespace tapeline::runtime {
 class LatestPublisher {
  public:
   LatestPublisher(ipc::ShardOutput& output, ipc::Topic topic, views::Views& views)
-      : ring_(output.ring(topic)), topic_(topic), views_(&views) {}
+      : ring_(topic == ipc::Topic::averages ? output.averages : output.forming_candles),
+        topic_(topic),
+        views_(&views) {}
 
   void add_follower() { ++followers_; }
   void remove_follower() { --followers_; }

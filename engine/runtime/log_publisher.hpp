@@ -11,10 +11,7 @@ namespace tapeline::runtime {
 class LogPublisher final : public views::Sink {
  public:
   LogPublisher(ipc::ShardOutput& output, const views::Views& views, const TickClock& clock)
-      : alerts_(output.ring(ipc::Topic::alerts)),
-        candles_(output.ring(ipc::Topic::candles)),
-        views_(&views),
-        clock_(&clock) {}
+      : alerts_(output.alerts), candles_(output.candles), views_(&views), clock_(&clock) {}
 
   void expect_alert() override { alerts_.announce(); }
 

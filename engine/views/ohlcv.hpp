@@ -82,6 +82,7 @@ struct CandleKey {
   std::uint32_t asset = 0;
   std::uint32_t series = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the comparisons that the compiler writes
   friend auto operator<=>(const CandleKey&, const CandleKey&) = default;
 };
 

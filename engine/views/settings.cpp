@@ -1,5 +1,6 @@
 #include "engine/views/settings.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <optional>
@@ -14,6 +15,14 @@ namespace {
 constexpr std::string_view digits = "0123456789";
 constexpr std::int64_t longest_ns = 3'720 * day_ns;  // ten years of the longest months
 
+using DurationUnit = std::pair<std::string_view, std::int64_t>;
+constexpr std::array<DurationUnit, 6> units{{{"d", day_ns},
+                                             {"h", hour_ns},
+                                             {"m", minute_ns},
+                                             {"s", second_ns},
+                                             {"ms", millisecond_ns},
+                                             {"w", 7 * day_ns}}};
+
 std::optional<std::int64_t> parse_digits(std::string_view text) {
   std::int64_t value = 0;
   if (text.find_first_not_of(digits) != std::string_view::npos) return std::nullopt;
@@ -23,14 +32,12 @@ std::optional<std::int64_t> parse_digits(std::string_view text) {
 
 // Adds up terms such as "9h" and "30m".
 std::optional<std::int64_t> parse_terms_ns(std::string_view text) {
-  static const std::map<std::string_view, std::int64_t> units{{"ms", millisecond_ns}, {"s", second_ns},
-                                                              {"m", minute_ns},       {"h", hour_ns},
-                                                              {"d", day_ns},          {"w", 7 * day_ns}};
   std::int64_t total_ns = 0;
   do {
     const std::string_view number = text.substr(0, text.find_first_not_of(digits));
     text.remove_prefix(number.size());
-    const auto unit = units.find(text.substr(0, text.find_first_of(digits)));
+    const auto unit =
+        std::ranges::find(units, text.substr(0, text.find_first_of(digits)), &DurationUnit::first);
     const auto count = parse_digits(number);
     if (!count || unit == units.end() || *count > (longest_ns - total_ns) / unit->second) return std::nullopt;
     total_ns += *count * unit->second;
@@ -83,6 +90,13 @@ std::int64_t parse_duration_ns(std::string_view text) {
                     text));
   }
   return negative ? -*size_ns : *size_ns;
+}
+
+std::string format_duration(std::int64_t duration_ns) {
+  for (const auto& [name, unit_ns] : units) {
+    if (duration_ns % unit_ns == 0) return fmt::format("{}{}", duration_ns / unit_ns, name);
+  }
+  return fmt::format("{}ms", duration_ns / millisecond_ns);
 }
 
 Interval Interval::parse(std::string_view text) {

@@ -21,6 +21,8 @@ struct Quantile {
 
 // Such as "2s", "9h30m" or "-7h".
 std::int64_t parse_duration_ns(std::string_view text);
+// In the largest unit that gives a whole number, from d down to ms.
+std::string format_duration(std::int64_t duration_ns);
 
 struct Interval {
   enum class Unit { seconds, days, weeks, months };

@@ -112,8 +112,8 @@ TEST_CASE("a message is not taken while the writer is overwriting its tail") {
   const auto ring = std::make_unique<BroadcastRing>();
   BroadcastWriter writer(*ring);
   write_until(writer, 3);
-  ring->slot(1).stamp = 0;
-  ring->slot(1).body[0] = 99;
+  ring->slots[1].stamp = 0;
+  ring->slots[1].body[0] = 99;
 
   Follower follower{BroadcastReader(*ring)};
   follower.take_all();

@@ -155,9 +155,9 @@ TEST_CASE("the layout is the one that its version number stands for") {
   CHECK(Sizes{offsetof(EngineHeader, shard_count), offsetof(EngineHeader, stopped),
               offsetof(EngineHeader, epoch), offsetof(EngineHeader, ns_per_tick),
               offsetof(EngineHeader, max_future_ns), offsetof(EngineHeader, views), sizeof(ViewSummary),
-              sizeof(EngineHeader)} == Sizes{16, 20, 24, 32, 40, 48, 80, 128});
-  CHECK(Sizes{offsetof(ShardOutput, rings), offsetof(BroadcastRing, slots), sizeof(BroadcastRing),
-              sizeof(ShardOutput)} == Sizes{128, 128, 4'194'432, 16'777'856});
+              sizeof(EngineHeader)} == Sizes{16, 20, 24, 32, 40, 48, 96, 256});
+  CHECK(Sizes{offsetof(ShardOutput, alerts), offsetof(BroadcastRing, slots), sizeof(BroadcastRing),
+              sizeof(ShardOutput)} == Sizes{128, 128, 4'194'432, 10'486'400});
   CHECK(Sizes{sizeof(FeedHeader), offsetof(FeedLane, set_aside), offsetof(FeedLane, ring),
               offsetof(InputRing, slots), sizeof(FeedLane)} == Sizes{128, 104, 128, 128, 1'048'832});
   CHECK(Sizes{sizeof(ShardStatus), sizeof(FeedStatus)} == Sizes{24, 168});

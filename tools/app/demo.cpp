@@ -114,6 +114,8 @@ void say_latency(const perf::Latency& latency) {
   say_way("publish to detection", latency.to_detection, plain);
   say_way("publish to subscriber", latency.to_subscriber, green);
   say_way("this host's floor: a cache line and back", latency.floor, faint);
+  if (latency.floor.p50 > 5'000)
+    say("A floor this high means that other work shares these cores. Try again when it is quiet.");
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "perf/harness/bench.hpp"
 #include "tools/allocator/heap.hpp"
 #include "tools/app/demo.hpp"
+#include "tools/app/help_formatter.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/output/console.hpp"
 
@@ -182,7 +183,7 @@ void add_serve(CLI::App& app, Action& action) {
 
 void add_feed(CLI::App& app, Action& action) {
   auto [command, arguments] = add_command<cli::FeedArguments>(
-      app, action, "feed", "Publish files, a pipe or generated trades to an engine", cli::feed);
+      app, action, "feed", "Publish files, a pipe or generated trades", cli::feed);
   add_engine(command, arguments.engine);
   command
       .add_option("--feed", arguments.feed, "The feed's name, for alerts, counters and comparing trade ids")
@@ -241,7 +242,7 @@ void add_run(CLI::App& app, Action& action) {
 
 void add_status(CLI::App& app, Action& action) {
   auto [command, arguments] = add_command<cli::StatusArguments>(
-      app, action, "status", "Show an engine's counters; fails unless it is running", cli::status);
+      app, action, "status", "Show an engine's counters and health", cli::status);
   add_name(command, arguments.name);
   add_format(command, arguments.format);
 }
@@ -262,28 +263,26 @@ void add_bench(CLI::App& app, Action& action) {
   CLI::App& bench =
       *app.add_subcommand("bench", "Measure latency or throughput on this host")->require_subcommand(1);
   auto [latency, timing] = add_command<perf::BenchArguments>(
-      bench, action, "latency", "From publish to a subscriber, beside this host's floor",
-      perf::bench_latency);
+      bench, action, "latency", "From publish to a subscriber, beside the floor", perf::bench_latency);
   add_bench_options(latency, timing, timing.latency.seconds);
   add_number(latency, "--rate", timing.latency.rate, 1e3, 2e7, "Trades per second (default: 1e6)");
   auto [throughput, load] = add_command<perf::BenchArguments>(
-      bench, action, "throughput", "Trades per second from one producer into one shard",
-      perf::bench_throughput);
+      bench, action, "throughput", "Trades per second through one shard", perf::bench_throughput);
   add_bench_options(throughput, load, load.throughput_seconds);
 }
 
 int parse_and_run(int argc, char** argv) {
   CLI::App app("Large-trade alerts, candles and moving averages, through shared memory.", "tapeline");
   app.set_version_flag("--version", "tapeline " TAPELINE_VERSION);
-  app.get_formatter()->column_width(34);
+  app.formatter(std::make_shared<HelpFormatter>());
   app.require_subcommand(0, 1);
 
   Action action;
   app.add_subcommand("demo", "See it work, in ten seconds")->callback([&] { action = demo; });
   for (const auto add : {add_serve, add_feed, add_watch, add_run, add_status, add_bench}) add(app, action);
   app.footer(
-      "`tapeline COMMAND --help` tells more.\nExit status: 0 done, 1 failed or some input rejected, 2 wrong "
-      "usage or configuration.");
+      "`tapeline COMMAND --help` tells more.\nExit status: 0 done, 1 failed or input rejected, 2 wrong "
+      "usage.");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -18,7 +18,7 @@ feeders::Batch AttendedSource::next() {
                                       output::with_commas(static_cast<std::uint64_t>(rate))));
   }
   const feeders::Batch batch = source_->next();
-  if (hooks_.after_first_read && records_ == 0) hooks_.after_first_read();
+  if (hooks_.after_first_read && records_ == 0) hooks_.after_first_read(batch);
   records_ += batch.size();
   return batch;
 }

@@ -11,8 +11,8 @@ namespace tapeline::cli {
 class AttendedSource final : public feeders::Source {
  public:
   struct Hooks {
-    std::function<void()> after_first_read;  // when the columns are known
-    std::function<void()> before_read;       // which, from a pipe, may wait
+    std::function<void(feeders::Batch)> after_first_read;  // when the columns are known
+    std::function<void()> before_read;                     // which, from a pipe, may wait
   };
 
   AttendedSource(feeders::Source& source, Hooks hooks) : source_(&source), hooks_(std::move(hooks)) {}

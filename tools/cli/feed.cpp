@@ -18,7 +18,11 @@ int report(Producer& producer) {
   for_each_rejection(counts, [](Outcome cause, std::uint64_t count) {
     output::note(fmt::format("  {} because {}", output::with_commas(count), describe(cause)));
   });
-  return counts.rejected() == 0 ? exit_done : exit_failed;
+  if (producer.new_epochs() != 0) {
+    output::note(
+        "the engine was restarted meanwhile, and no longer has the records that it had applied by then");
+  }
+  return counts.rejected() == 0 && producer.new_epochs() == 0 ? exit_done : exit_failed;
 }
 
 int feed_synthetic(const FeedArguments& arguments, Producer& producer) {
@@ -46,12 +50,9 @@ int feed_files(const FeedArguments& arguments, Producer& producer) {
   feeders::FileOptions options = arguments.files.options_for(views, engine->header().max_future_ns);
   options.published = true;
   feeders::FileSource files(options);
-  const auto note_idle_views = [&] {
-    if (views.has_outliers) note_if_no_input(ResultKind::alerts, files.contents());
-    if (views.has_candles) note_if_no_input(ResultKind::candles, files.contents());
-    if (views.has_averages) note_if_no_input(ResultKind::averages, files.contents());
-  };
-  AttendedSource source(files, {.after_first_read = note_idle_views});
+  AttendedSource source(files, {.after_first_read = [&](feeders::Batch first) {
+                          note_idle_views(views, files.contents(), first);
+                        }});
   try {
     feeders::publish_all(source, producer, arguments.pace);
   } catch (const Error&) {

@@ -10,8 +10,9 @@ namespace tapeline::cli {
 
 void note_if_waiting_for(const EngineArguments& engine);
 
-// Names a kind of view to which the input gives nothing, with the remedy.
-void note_if_no_input(ResultKind kind, feeders::FileContents contents);
+// Names each of the views to which the input gives nothing, with the remedy.
+void note_idle_views(const ipc::ViewSummary& views, feeders::FileContents contents,
+                     feeders::Batch first_batch);
 
 // The closing counts of what was not used. Returns the exit status.
 int note_unused_rows(const feeders::FileSource& files);

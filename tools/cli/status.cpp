@@ -14,9 +14,8 @@ struct Rejections {
 };
 
 void describe(const Rejections& rejections, RowWriter& row) {
-  for (auto index = static_cast<std::size_t>(Outcome::duplicate) + 1; index < outcome_count; ++index) {
-    row.field(name_of(static_cast<Outcome>(index)), rejections.counts.by_outcome[index]);
-  }
+  const auto field = [&](Outcome cause, std::uint64_t count) { row.field(name_of(cause), count); };
+  for_each_rejection(rejections.counts, field, /*every_kind=*/true);
 }
 
 void describe_counts(const Counts& counts, bool with_reasons, RowWriter& row) {

@@ -84,7 +84,9 @@ class Watch {
     }
     if (const std::uint64_t missed = subscriber_.missed(); missed != missed_) {
       output::note(
-          fmt::format("missed {} results: they were overwritten before they were read", missed - missed_));
+          fmt::format("missed {} results: they came faster than this could read them; for a file, use `feed "
+                      "--rate` or `run`",
+                      missed - missed_));
       missed_ = missed;
     }
   }

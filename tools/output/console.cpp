@@ -1,5 +1,7 @@
 #include "tools/output/console.hpp"
 
+#include <sys/ioctl.h>
+
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -25,6 +27,12 @@ void write_notes(std::string_view text) { write_all(STDERR_FILENO, std::as_bytes
 bool results_go_to_terminal() {
   static const bool terminal = isatty(STDOUT_FILENO) != 0;
   return terminal;
+}
+
+std::optional<std::size_t> terminal_columns() {
+  winsize size{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return std::nullopt;
+  return size.ws_col;
 }
 
 void write_results(std::string_view text) {

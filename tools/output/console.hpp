@@ -1,11 +1,14 @@
 // The two standard streams. Results go to one; notes and the progress bar share the other.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 namespace tapeline::output {
 
 bool results_go_to_terminal();
+// Nothing unless they do.
+std::optional<std::size_t> terminal_columns();
 
 // Throws Error if they cannot be written.
 void write_results(std::string_view text);

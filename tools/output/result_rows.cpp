@@ -26,6 +26,7 @@ void describe(const Alert& alert, RowWriter& row) {
   row.field("threshold", alert.threshold);
   row.field("samples", alert.samples);
   row.field("days", alert.days);
+  row.dispensable({"shard", "view", "seq", "trade_id", "days", "samples", "price", "user_id"});
 }
 
 void describe(const LiveAlert& live, RowWriter& row) {
@@ -33,6 +34,7 @@ void describe(const LiveAlert& live, RowWriter& row) {
   row.field("feed", unless_empty(live.alert.feed));
   row.field("published_at", Time{live.alert.published_at_ns});
   row.field("detected_at", Time{live.alert.detected_at_ns});
+  row.dispensable({"published_at", "detected_at", "feed"});
 }
 
 void describe(const Candle& candle, RowWriter& row) {
@@ -51,6 +53,7 @@ void describe(const Candle& candle, RowWriter& row) {
   row.field("trades", candle.trades);
   row.field("revision", candle.revision);
   row.field("closed", candle.closed);
+  row.dispensable({"shard", "view", "seq", "revision", "closed", "vwap", "trades"});
 }
 
 void describe(const Average& average, RowWriter& row) {
@@ -60,6 +63,7 @@ void describe(const Average& average, RowWriter& row) {
   row.field("value", rounded(average.value));
   row.field("count", average.count);
   row.field("version", average.version);
+  row.dispensable({"view", "version"});
 }
 
 }  // namespace tapeline::output

@@ -1,5 +1,7 @@
 #include "tools/output/row_writer.hpp"
 
+#include <algorithm>
+
 #include "tools/output/console.hpp"
 #include "tools/output/escaping.hpp"
 
@@ -17,6 +19,8 @@ Format default_format() { return results_go_to_terminal() ? Format::table : Form
 void RowWriter::start() {
   describing_ = false;
   separator_ = row_start(format_);
+  for (Table::Column& column : columns_)
+    column.dispensability = dispensable_.end() - std::ranges::find(dispensable_, column.name);
   if (format_ == Format::table) table_.emplace(columns_);
   if (format_ == Format::csv) {
     for (const Table::Column& column : columns_) field(column.name, std::string_view(column.name));
@@ -44,7 +48,7 @@ void RowWriter::field(std::string_view name, Time time) {
 
 void RowWriter::null_field(std::string_view name) {
   begin_field(name, {});
-  if (format_ != Format::csv) out_.append(format_ == Format::jsonl ? "null"sv : "-"sv);
+  if (format_ != Format::csv) out_.append(format_ == Format::jsonl ? "null"sv : Table::null_cell);
   end_field();
 }
 
@@ -94,13 +98,13 @@ void RowWriter::end_row() {
 }
 
 void RowWriter::flush() {
-  if (table_ && table_->waiting_cells() != 0) table_->print(out_);
+  if (table_ && table_->waiting_cells() != 0) table_->print(out_, /*more_to_come=*/true);
   write_results({out_.data(), out_.size()});
   out_.clear();
 }
 
 void RowWriter::finish() {
-  if (table_) table_->print(out_);
+  if (table_) table_->print(out_, /*more_to_come=*/false);
   flush();
 }
 

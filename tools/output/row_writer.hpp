@@ -62,6 +62,11 @@ class RowWriter {
     null_field(name);
   }
 
+  // The fields that a narrow terminal can do without, the least needed first.
+  void dispensable(std::initializer_list<std::string_view> names) {
+    if (describing_) dispensable_.insert(dispensable_.begin(), names);
+  }
+
   // An object in JSON, and elsewhere columns named `name_field`.
   template <class Row>
   void group(std::string_view name, const Row& row) {
@@ -104,6 +109,7 @@ class RowWriter {
   Format format_;
   bool describing_ = true;
   std::vector<Table::Column> columns_;
+  std::vector<std::string_view> dispensable_;
   std::string group_prefix_;
   std::optional<Table> table_;
   fmt::memory_buffer out_;

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "tools/output/console.hpp"
+
 namespace tapeline::output {
 namespace {
+
+constexpr std::size_t gap = 2;
 
 // fmt pads by display width, so what it adds tells how wide the text is.
 std::size_t display_width(const std::string& text) {
@@ -14,28 +18,64 @@ std::size_t display_width(const std::string& text) {
 
 }  // namespace
 
-void Table::print(fmt::memory_buffer& out) {
-  if (!std::exchange(has_heading_, true)) {
-    for (std::size_t index = 0; index < columns_.size(); ++index) {
-      cells_.insert(cells_.begin() + static_cast<std::ptrdiff_t>(index), columns_[index].name);
-    }
-    for (std::size_t index = 0; index < cells_.size(); ++index) {
-      std::size_t& width = columns_[index % columns_.size()].width;
-      width = std::max(width, display_width(cells_[index]));
+void Table::lay_out(bool more_to_come) {
+  const bool rows_tell_the_widths = !more_to_come || cells_.size() >= 100 * columns_.size();
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    Column& column = columns_[index];
+    column.width = std::max(rows_tell_the_widths ? 0 : column.width, column.name.size());
+    for (std::size_t cell = index; cell < cells_.size(); cell += columns_.size()) {
+      column.width = std::max(column.width, display_width(cells_[cell]));
     }
   }
+  if (const auto room = terminal_columns()) hide_until_within(*room);
+  for (auto column = columns_.rbegin(); column != columns_.rend(); ++column)
+    cells_.insert(cells_.begin(), column->name);
+}
+
+void Table::hide_until_within(std::size_t room) {
+  std::size_t width = 0;
+  std::vector<std::size_t> candidates;
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    width += columns_[index].width + (index == 0 ? 0 : gap);
+    if (columns_[index].dispensability != 0) candidates.push_back(index);
+  }
+  std::ranges::sort(candidates, std::greater(), [&](std::size_t index) {
+    return std::pair(is_all_null(index), columns_[index].dispensability);
+  });
+  std::vector<std::string_view> names;
+  for (auto index = candidates.begin(); index != candidates.end() && width > room; ++index) {
+    columns_[*index].hidden = true;
+    width -= columns_[*index].width + gap;
+    names.emplace_back(columns_[*index].name);
+  }
+  if (!names.empty()) note(fmt::format("no room for {}; --format csv shows all", fmt::join(names, ", ")));
+}
+
+bool Table::is_all_null(std::size_t column) const {
+  for (std::size_t cell = column; cell < cells_.size(); cell += columns_.size()) {
+    if (cells_[cell] != null_cell) return false;
+  }
+  return true;
+}
+
+void Table::print(fmt::memory_buffer& out, bool more_to_come) {
+  if (!std::exchange(has_heading_, true)) lay_out(more_to_come);
   for (auto cell = cells_.begin(); cell != cells_.end();) {
     // A cell that is too wide pushes its neighbours only until there is slack to take that up.
     std::size_t position = 0;
     std::size_t column_start = 0;
     for (const Column& column : columns_) {
+      if (column.hidden) {
+        ++cell;
+        continue;
+      }
       const std::size_t width = display_width(*cell);
       const std::size_t wanted =
           column_start + (column.to_right ? column.width - std::min(width, column.width) : 0);
       const std::size_t start = std::max(wanted, column_start == 0 ? 0 : position + 1);
       fmt::format_to(fmt::appender(out), "{:{}}{}", "", start - position, *cell++);
       position = start + width;
-      column_start += column.width + 2;
+      column_start += column.width + gap;
     }
     out.push_back('\n');
   }

@@ -13,7 +13,8 @@ enum class Idle {
   sleep,     // nap for 1 ms at a time
 };
 
-// How long to wait for an engine that is not running before throwing Error. Without one, for ever.
+// How long to wait for an engine that is not running, at first or after one has ended, before throwing
+// Error. Without one, for ever.
 using EngineTimeout = std::optional<std::chrono::nanoseconds>;
 
 }  // namespace tapeline

@@ -37,7 +37,8 @@ class Producer {
   explicit Producer(ProducerOptions options = {});
   Producer(Producer&& other) noexcept;
   Producer& operator=(Producer&& other) noexcept;
-  // Does not wait: a running engine still applies all that was published.
+  // A running engine still applies all that was published. If none is running, what it left unread is
+  // lost; flush() first to wait for the next one.
   ~Producer();
 
   // The same name always gives the same Asset. Throws UsageError unless it is 1 to 64 bytes.
@@ -57,6 +58,8 @@ class Producer {
   Counts flush();
 
   std::uint64_t published() const;
+  // How often this producer has gone over to an engine with no memory of the last one.
+  std::uint64_t new_epochs() const;
 
  private:
   class Impl;

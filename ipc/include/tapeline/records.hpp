@@ -82,11 +82,12 @@ struct Counts {
   friend bool operator==(const Counts&, const Counts&) = default;
 };
 
-// Calls visit(outcome, count) for each kind of rejection that occurred.
+// Calls visit(outcome, count) for each kind of rejection that occurred, or for every kind.
 template <class Visit>
-void for_each_rejection(const Counts& counts, Visit visit) {
+void for_each_rejection(const Counts& counts, Visit visit, bool every_kind = false) {
   for (auto index = static_cast<std::size_t>(Outcome::duplicate) + 1; index < outcome_count; ++index) {
-    if (counts.by_outcome[index] != 0) visit(static_cast<Outcome>(index), counts.by_outcome[index]);
+    if (every_kind || counts.by_outcome[index] != 0)
+      visit(static_cast<Outcome>(index), counts.by_outcome[index]);
   }
 }
 

@@ -163,7 +163,7 @@ TEMPLATE_TEST_CASE("a lapped follower still ends with every asset's last value, 
   const auto link = ipc::EngineLink::open(engine.name().str()).value();
   const auto topic = std::is_same_v<TestType, Average> ? ipc::Topic::averages : ipc::Topic::forming_candles;
   std::uint64_t count = 0;
-  for (; link.shards()[0].ring(topic).written < ipc::BroadcastRing::capacity + 4 * assets; ++count) {
+  for (; *link.shards()[0].ring(topic).written < ipc::LatestRing::capacity + 4 * assets; ++count) {
     publish_to_assets(producer, assets, count, count + 1);
   }
 

@@ -42,6 +42,29 @@ TEST_CASE("a client that has waited long enough says how to start the engine") {
   CHECK_THROWS_WITH(Subscriber<Alert>({.engine = name.str(), .timeout = milliseconds(0)}), remedy);
 }
 
+TEST_CASE("a subscriber's timeout also holds once its engine has ended") {
+  TestEngine engine(config_with());
+  Subscriber<Alert> alerts({.engine = engine.name().str(), .idle = Idle::sleep, .timeout = milliseconds(10)});
+  engine.stop();
+  CHECK_THROWS_WITH(alerts.wait(patience), ContainsSubstring("no engine named"));
+}
+
+TEST_CASE("a closing producer passes on more unread records than the new engine's ring holds") {
+  TestEngine engine(config_with(), 3);
+  std::uint64_t published = 0;
+  {
+    Producer producer = engine.producer("desk");
+    engine.stop();
+    for (std::uint64_t number = 0; number < 3 * ipc::InputRing::capacity; ++number) {
+      (void)producer.try_publish(numbered_trade(producer.asset(std::to_string(number % 30)), number));
+    }
+    published = producer.published();
+    engine.start(config_with(), 1);
+  }
+  REQUIRE(published > 2 * ipc::InputRing::capacity);
+  CHECK(eventually([&] { return engine.status_of("desk").counts.applied() == published; }));
+}
+
 TEST_CASE("a stopping engine applies what is in the rings, and leaves its results readable") {
   TestEngine engine(every_trade_alerts(), 2);
   auto alerts = engine.subscriber<Alert>();
@@ -93,6 +116,7 @@ TEST_CASE("clients carry on through a restart, even to another number of shards"
   engine.start(every_trade_alerts(), 3);
   for (const char* asset : {"A0", "A1", "A2"}) publish_numbered(producer, asset, 110, 120);
   CHECK(producer.flush().applied() == 360);
+  CHECK(producer.new_epochs() == 1);
 
   AlertAudit audit;
   while (audit.received < 360) audit.note(next(alerts));

@@ -1,4 +1,6 @@
 // What the program prints, and how it exits.
+#include <sstream>
+
 #include "tests/tools/cli/expect_run.hpp"
 
 namespace tapeline::testing {
@@ -105,6 +107,38 @@ TEST_CASE("a bad row is reported with its line and kept, the rest go on, and the
 TEST_CASE("a view that gets no input is named, with the remedy") {
   CHECK_THAT(expect_run("", "time,price\n1700000001,1\n", "[]"),
              ContainsSubstring("outlier view") && ContainsSubstring("--columns"));
+}
+
+TEST_CASE("candle intervals that are shorter than the bars are said to get no input") {
+  const std::string_view bars = "date,open,high,low,close\n2024-05-01,1,1,1,1\n2024-05-02,2,2,2,2\n";
+  CHECK_THAT(expect_run("--emit candles", bars, "[]"), ContainsSubstring("--interval 1d"));
+  CHECK_THAT(expect_run("--emit candles --interval 1h,1w", bars, R"([{"interval": "1w"}])"),
+             ContainsSubstring("shorter candle intervals"));
+  CHECK_THAT(expect_run("--emit candles --interval 1w", bars, R"([{"interval": "1w"}])"),
+             !ContainsSubstring("no input"));
+}
+
+TEST_CASE("tables and help fit a terminal of 80 columns, and a table names what it leaves out") {
+  const ScratchDirectory directory;
+  const std::string file =
+      directory.write("trades.csv", "time,asset,price,amount\n1700000001.5,BTC-USD,25741.02,0.02188038\n");
+  const auto on_terminal = [](const std::string& arguments) {
+    const Finished shown =
+        run({"script", "-qec", "stty cols 80; '" + tapeline("").front() + "' " + arguments, "/dev/null"});
+    CHECK(shown.status == 0);
+    std::istringstream lines(shown.output);
+    for (std::string line; std::getline(lines, line, '\r');) {
+      CAPTURE(line);
+      CHECK((line.size() <= 81 || line.starts_with("no room for")));
+    }
+    return shown.output;
+  };
+  CHECK_THAT(on_terminal("run " + file),
+             ContainsSubstring("0.02188038") && ContainsSubstring("no room for trade_id"));
+  for (const std::string command :
+       {"", "serve", "feed", "watch", "run", "status", "bench", "bench latency"}) {
+    CHECK_THAT(on_terminal(command + " --help"), ContainsSubstring("Usage"));
+  }
 }
 
 TEST_CASE("wrong usage exits with 2, names the mistake, and prints no result") {
