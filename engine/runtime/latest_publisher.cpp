@@ -13,6 +13,8 @@ void LatestPublisher::mark(const views::Block& block, views::Rows rows) {
     round_.reserve(is_waiting_.capacity());
     next_round_.reserve(is_waiting_.capacity());
   }
+  const bool all_are_waiting = round_.size() + next_round_.size() == is_waiting_.size();
+  if (all_are_waiting) return;
   views::for_each_priced_asset(block, rows, [&](std::uint32_t asset) {
     if (std::exchange(is_waiting_[asset], 1) == 0) next_round_.push_back(asset);
   });

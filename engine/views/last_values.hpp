@@ -74,7 +74,7 @@ class alignas(cache_line_bytes) LastValues {
     }
     ++added_;
     const std::uint32_t slot = next_;
-    next_ = slot + 1 == capacity_ ? 0 : slot + 1;
+    next_ = (slot + 1) * static_cast<std::uint32_t>(slot + 1 != capacity_);  // a branch would be mispredicted
     if (capacity_ > chunk_size && next_ % chunk_size == 0) [[unlikely]]
       sum_chunk(slot / chunk_size);
   }
