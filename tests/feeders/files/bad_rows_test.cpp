@@ -118,11 +118,11 @@ TEST_CASE("among many rows, bad ones are reported in order and by their first fa
   const auto add_good_rows = [&] {
     for (int row = 0; row < 45; ++row) {
       const std::string number = std::to_string(expected.size() + 1);
-      text.append("1,\"A\"\"")
+      text.append(R"(1,"A"")")
           .append(number)
           .append("\",")
           .append(number)
-          .append(",1e0,\"u\"\"")
+          .append(R"(,1e0,"u"")")
           .append(number)
           .append("\"\n");
       expected.emplace_back("1970-01-01T00:00:01 A\"")

@@ -26,7 +26,7 @@ Expected scan_byte_by_byte(std::string_view text) {
     if (byte == '\r' || (byte == '\n' && !text.substr(0, offset).ends_with('\r'))) ++lines;
     const bool ends_cell = state != State::quoted && (byte == ',' || is_line_end(byte));
     if (ends_cell != (state == State::cell_start))
-      expected.all_bare &= is_ordinary(text[offset - (ends_cell ? 1 : 0)]);
+      expected.all_bare &= is_ordinary(text[offset - static_cast<std::uint32_t>(ends_cell)]);
     if (state == State::quoted) {
       if (byte == '"') state = State::after_quote;
     } else if (ends_cell) {
