@@ -63,7 +63,7 @@ bool RowWriter::begin_field(std::string_view name, Shape shape) {
   if (format_ == Format::jsonl && !name.empty()) {
     out_.push_back('"');
     out_.append(name);
-    out_.append("\":"sv);
+    out_.append(R"(":)"sv);
   }
   return true;
 }
