@@ -24,6 +24,7 @@ std::string_view first_line(std::string_view text) {
 ChunkReader::ChunkReader(const std::string& path, std::size_t chunk_bytes)
     : file_(path), decompressed_(open_compressed(file_)), chunk_bytes_(chunk_bytes) {
   const std::string_view line = peek_line().value_or("");
+  if (const std::string_view cause = explain_unsupported_format(unread_); !cause.empty()) refuse(cause);
   if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF") || contains(line, '\0')) {
     refuse("is not UTF-8 text; if it is UTF-16, save it as UTF-8 or use `iconv -f UTF-16 -t UTF-8`");
   }

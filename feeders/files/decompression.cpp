@@ -66,6 +66,7 @@ class ArchiveStream final : public ByteStream {
  public:
   explicit ArchiveStream(InputFile& file) : file_(file) {
     if (!archive_) throw std::bad_alloc();
+    archive_read_support_filter_bzip2(archive_.get());
     archive_read_support_filter_xz(archive_.get());
     archive_read_support_filter_zstd(archive_.get());
     archive_read_support_format_zip_streamable(archive_.get());
@@ -130,14 +131,39 @@ class ArchiveStream final : public ByteStream {
 };
 
 constexpr std::string_view gzip_magic = "\x1F\x8B";
-constexpr std::array<std::string_view, 4> archive_magics{
+constexpr std::array<std::string_view, 5> archive_magics{
+    "BZh",               // bzip2
     "PK\x03\x04",        // zip
     "\x28\xB5\x2F\xFD",  // zstd
     "\x50\x2A\x4D\x18",  // zstd from pzstd
     "\xFD\x37zXZ",       // xz
 };
 
+struct UnsupportedFormat {
+  std::size_t offset;
+  std::string_view magic;
+  std::string_view cause;
+};
+
+constexpr auto unsupported_formats = std::to_array<UnsupportedFormat>({
+    {257, {"ustar\0", 6}, "is a tar archive; unpack it and name the files"},
+    {257, {"ustar  \0", 8}, "is a tar archive; unpack it and name the files"},
+    {0, "7z\xBC\xAF", "is a 7z archive; unpack it and name the files"},
+    {0, "Rar!\x1A", "is a RAR archive; unpack it and name the files"},
+    {0, "\x04\x22\x4D\x18", "is compressed with lz4; unpack it first"},
+    {0, "\x1F\x9D", "is compressed with compress (.Z); unpack it first"},
+    {0, "PAR1\x15", "is a Parquet file; export it as CSV"},
+    {0, "\xD0\xCF\x11\xE0", "is a spreadsheet; save it as CSV"},
+});
+
 }  // namespace
+
+std::string_view explain_unsupported_format(std::string_view first_bytes) {
+  for (const auto& [offset, magic, cause] : unsupported_formats) {
+    if (offset < first_bytes.size() && first_bytes.substr(offset).starts_with(magic)) return cause;
+  }
+  return "";
+}
 
 std::unique_ptr<ByteStream> open_compressed(InputFile& file) {
   const auto matches = [&](std::string_view magic) { return file.starts_with(magic); };

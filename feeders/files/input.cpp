@@ -18,7 +18,7 @@ namespace {
 // BRK.B.csv.gz holds BRK.B.
 std::string asset_in_file_name(const std::string& path) {
   constexpr auto extensions = std::to_array<std::string_view>(
-      {".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".gz", ".zip", ".zst", ".zstd", ".xz"});
+      {".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".gz", ".zip", ".zst", ".zstd", ".xz", ".bz2"});
   std::filesystem::path name = std::filesystem::path(path).filename();
   while (std::ranges::count(extensions, normalize_name(name.extension().string())) != 0) name = name.stem();
   return name;

@@ -4,7 +4,7 @@ namespace tapeline::testing {
 namespace {
 
 TEST_CASE("a compressed file reads as its text does, whatever its name") {
-  const std::string format = GENERATE("gzip", "zip", "zstd", "xz");
+  const std::string format = GENERATE("gzip", "zip", "zstd", "xz", "bzip2");
   const std::string text = numbered_rows(20'000, 1);
   const std::string bytes = compress(format, {{"a.csv", text}});
   const Reading reading = read_text(bytes);
@@ -14,16 +14,16 @@ TEST_CASE("a compressed file reads as its text does, whatever its name") {
 }
 
 TEST_CASE("compressed files that were joined with cat are read to the end") {
-  const std::string format = GENERATE("gzip", "zstd", "xz");
+  const std::string format = GENERATE("gzip", "zstd", "xz", "bzip2");
   CHECK(read_text(compress(format, {{"a", "time,price\n1,1\n"}}) + compress(format, {{"b", "2,2\n"}}))
             .records.size() == 2);
 }
 
 TEST_CASE("a truncated file is an error, not a short read") {
-  const std::string format = GENERATE("gzip", "zip", "zstd", "xz");
+  const std::string format = GENERATE("gzip", "zip", "zstd", "xz", "bzip2");
   const std::string bytes = compress(format, {{"a.csv", numbered_rows(20'000, 1)}});
   const std::size_t tail = format == "zip" ? 200 : 1;  // a zip ends with an index, which is not needed
-  for (const std::size_t size : {std::size_t{12}, bytes.size() / 2, bytes.size() - tail}) {
+  for (const std::size_t size : {std::size_t{14}, bytes.size() / 2, bytes.size() - tail}) {
     CAPTURE(format, size);
     CHECK_THROWS_WITH(read_text(bytes.substr(0, size)), ContainsSubstring("truncated or corrupt"));
   }
@@ -44,6 +44,14 @@ TEST_CASE("a zip holds one file, not counting what macOS adds") {
                     ContainsSubstring("more than one file"));
   CHECK_THROWS_WITH(read_text(compress("zip", {{"[Content_Types].xml", "<x/>"}})),
                     ContainsSubstring("save it as CSV"));
+}
+
+TEST_CASE("a format that is not read is named") {
+  std::string tar(1024, '\0');
+  tar.replace(0, 5, "a.csv").replace(257, 5, "ustar");
+  CHECK_THROWS_WITH(read_text(tar), ContainsSubstring("is a tar archive"));
+  CHECK_THROWS_WITH(read_text(compress("gzip", {{"a.tar", tar}})), ContainsSubstring("is a tar archive"));
+  CHECK_THROWS_WITH(read_text("7z\xBC\xAF\x27\x1C"), ContainsSubstring("is a 7z archive"));
 }
 
 }  // namespace
