@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <tapeline/error.hpp>
@@ -33,6 +34,13 @@ constexpr std::string_view replayed_trade_kind = "last_match";
 template <class Kinds>
 bool is_one_of(const Kinds& kinds, std::string_view kind) {
   return std::ranges::find(kinds, kind) != kinds.end();
+}
+
+// Many feeds give a trade's side as its `type`: buy, SELL, buy-limit, s.
+bool is_side(std::string_view kind) {
+  const std::string side = absl::AsciiStrToLower(std::string(kind));
+  return side.starts_with("buy") || side.starts_with("sell") ||
+         is_one_of(std::array{"b", "s", "bid", "ask"}, side);
 }
 
 std::string_view key_of(json::field& field) {
@@ -136,8 +144,8 @@ class JsonRows {
     const auto is_missing = [&](Field field) {
       return columns_.is_named(field) && !is_present(cells_[field]);
     };
-    return (is_present(cells_[Field::time]) || is_present(cells_[Field::date])) &&
-           std::ranges::none_of(number_fields, is_missing);
+    const bool has_time = is_present(cells_[Field::time]) || is_present(cells_[Field::date]);
+    return (has_time && std::ranges::none_of(number_fields, is_missing)) || is_side(kind_);
   }
 
   // NOLINTBEGIN(misc-no-recursion): max_depth bounds it

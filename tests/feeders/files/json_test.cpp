@@ -30,9 +30,9 @@ TEST_CASE("JSON with the usual names needs no flag, and its numbers may be strin
       read_text(R"({"Timestamp": 1700000000.123456789 , "symbol": "X", "price": 1e2, "qty": "2.5"}
 
 {"size":1,"amount":3,"time":"2024-05-13","pair":"\u00d6MV","price":null,"user_id":"a\"b\n","x":{"price":5}}
-{"t\u0069me":1800000,"asset":"X","value":4,"user_id":42})");
+{"t\u0069me":180000000,"asset":"X","value":4,"user_id":42})");
   CHECK(reading.records == Lines{"2023-11-14T22:13:20.123456789 X 100 2.5",
-                                 "2024-05-13T00:00:00 ÖMV - 3 [a\"b\n]", "1970-01-21T20:00:00 X 4 - [42]"});
+                                 "2024-05-13T00:00:00 ÖMV - 3 [a\"b\n]", "1975-09-15T08:00:00 X 4 - [42]"});
   CHECK(reading.reports.empty());
 }
 
@@ -62,6 +62,7 @@ TEST_CASE("a damaged line of JSON is a bad row") {
   const std::string line = GENERATE(
       R"({"time":2,"price":2)", R"({"time":2,"price":2}{"time":2,"price":2})", R"({"time":2 "price":2})",
       R"({"time":2,"price":[2]})", R"({"time":2,"price":true})", R"({"price":2})",
+      R"({"price":1,"qty":4,"type":"sell"})", R"({"price":1,"type":"BUY"})",
       R"({"time":2,"price":2,"user_id":{"a":1}})", "pong", "{\"time\":2,\"price\":2,\"user_id\":\"\xFF\"}");
   const Reading reading = read_text("{\"time\":1,\"price\":1}\n" + line + "\n{\"time\":3,\"price\":3}\n");
   CAPTURE(line);
