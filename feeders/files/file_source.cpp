@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "feeders/files/input.hpp"
+#include "feeders/files/input_file.hpp"
 #include "feeders/files/merge.hpp"
 
 namespace tapeline::feeders {
@@ -19,13 +20,18 @@ void allow_open_files(std::size_t count) {
   ::setrlimit(RLIMIT_NOFILE, &limit);  // if it fails, opening a file says so
 }
 
+const FileOptions& with_readable_paths(const FileOptions& options) {
+  for (const std::string& path : options.paths) check_readable(path);
+  return options;
+}
+
 }  // namespace
 
 struct FileSource::State {
   explicit State(FileOptions options) : settings(std::move(options)) {}
 
   Settings settings;
-  Reporter reporter{settings.options};
+  Reporter reporter{with_readable_paths(settings.options)};  // a wrong path leaves the rejects file alone
   ChunkPipeline pipeline{settings.options.paths.size()};
   AssetNames names;
   std::deque<Input> inputs;

@@ -20,7 +20,8 @@ namespace tapeline::feeders {
 
 class FileSource final : public Source {
  public:
-  // Throws UsageError for wrong options. Nothing is read before next().
+  // Throws UsageError for wrong options, and Error for a path that cannot be read. No input is opened
+  // before next().
   explicit FileSource(FileOptions options);
   ~FileSource() override;
 

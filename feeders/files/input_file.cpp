@@ -16,6 +16,15 @@ namespace tapeline::feeders {
 
 std::string display_name(const std::string& path) { return path == standard_input_path ? "stdin" : path; }
 
+void check_readable(const std::string& path) {
+  if (path == standard_input_path) return;
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0 || ::faccessat(AT_FDCWD, path.c_str(), R_OK, AT_EACCESS) != 0) {
+    throw_system_error(path + ": cannot open it");
+  }
+  if (S_ISDIR(status.st_mode)) throw_system_error(path + ": cannot read it", EISDIR);
+}
+
 InputFile::InputFile(const std::string& path)
     : name_(display_name(path)),
       descriptor_(path == standard_input_path ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)

@@ -12,6 +12,9 @@ namespace tapeline::feeders {
 
 inline constexpr std::string_view standard_input_path = "-";
 
+// Throws Error unless the path can be read. Does not open it, which a pipe's writer would notice.
+void check_readable(const std::string& path);
+
 // What messages call an input.
 std::string display_name(const std::string& path);
 
