@@ -57,6 +57,7 @@ std::string normalize_name(std::string_view name) {
   for (const char byte : trim(name)) {
     if (!contains(" _<>", byte)) normal += absl::ascii_tolower(byte);
   }
+  if (normal.ends_with('.')) normal.pop_back();
   return normal;
 }
 

@@ -45,7 +45,7 @@ using Positions = PerField<std::optional<std::size_t>>;
 
 std::string_view name_of(Field field);
 
-// Without letter case, spaces, underscores or <>.
+// Without letter case, spaces, underscores, <> or the full stop of an abbreviation.
 std::string normalize_name(std::string_view name);
 
 struct UsualName {

@@ -238,9 +238,7 @@ class RecordBuilder final : public RowSink {
   }
 
   [[gnu::noinline]] void reject_checked(std::string_view row, Outcome outcome) {
-    const bool has_remedy = outcome == Outcome::negative_amount;
-    reject(row, fmt::format("{}{}", describe(outcome),
-                            has_remedy ? "; if the sign is the side, give --signed-amounts" : ""));
+    reject(row, explain_outcome(outcome));
   }
 
   // The cell, somewhere that lasts as long as the chunk.

@@ -12,6 +12,7 @@
 
 #include "feeders/files/input_file.hpp"
 #include "feeders/files/text.hpp"
+#include "feeders/files/time_format.hpp"
 
 namespace tapeline::feeders {
 namespace {
@@ -43,6 +44,9 @@ Settings::Settings(FileOptions given) : options(std::move(given)), columns(parse
   require(options.time_format.empty() || has_directive(options.time_format, "YyFDcxs"),
           fmt::format("--time-format {} has no year; it is strptime's, such as '%d/%m/%Y %H:%M:%S'",
                       excerpt(options.time_format)));
+  // Abseil reads these and then ignores them.
+  require(!has_directive(options.time_format, "jCGgV"),
+          "--time-format does not take %j, %C, %G, %g or %V; the date needs a year, a month and a day");
   require(!options.input_tz.empty() && absl::LoadTimeZone(options.input_tz, &times.zone),
           fmt::format("--input-tz {} is not a time zone; use a name such as UTC or America/New_York",
                       excerpt(options.input_tz)));

@@ -9,6 +9,7 @@
 #include "feeders/files/rows.hpp"
 #include "feeders/files/survey.hpp"
 #include "feeders/files/text.hpp"
+#include "feeders/files/time_census.hpp"
 
 namespace tapeline::feeders {
 namespace {
@@ -70,6 +71,10 @@ class Sample final : public RowSink {
       throw Error(fmt::format("{}: the day is first in {} and the month in {}; give --time-format",
                               layout_.name, day_first_, month_first_));
     }
+    if (const std::string cause = census_.doubt(); !cause.empty()) {
+      throw Error(fmt::format("{}: {}", layout_.name, cause));
+    }
+    layout_.times.style = census_.style();
     if (!day_first_.empty()) layout_.times.date_order = DateOrder::day_first;
     if (!month_first_.empty()) layout_.times.date_order = DateOrder::month_first;
     // The minority become bad rows.
@@ -108,6 +113,8 @@ class Sample final : public RowSink {
                               "--time-format %s",
                               excerpt(date)));
     }
+    if (layout_.times.format.empty())
+      census_.add(cells[Field::time].empty() ? date : cells[Field::time], parsed);
     if (parsed.fault != TimeFault::unsettled_order) return;
 
     if (const auto order = proven_order(date)) {
@@ -139,6 +146,7 @@ class Sample final : public RowSink {
   Layout& layout_;
   const FileOptions& options_;
   TimeParser times_;
+  TimeCensus census_;
   const Chunk* chunk_ = nullptr;
 
   std::size_t rows_ = 0;
@@ -175,6 +183,9 @@ void check_json_fields(const Layout& layout, bool is_pipe, Reporter& reporter) {
     if (!may_come_later) throw Error(fmt::format("{}: {}", layout.name, cause));
     reporter.note(layout, cause);
   }
+  const std::string lack =
+      explain_partial_bar(layout.supplies, columns, layout.supplies[Field::price] ? "price" : "NAME");
+  if (!lack.empty()) throw Error(fmt::format("{}: the first records have {}", layout.name, lack));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include <tapeline/error.hpp>
 
+#include "feeders/files/causes.hpp"
 #include "feeders/files/rows.hpp"
 #include "feeders/files/survey.hpp"
 #include "feeders/files/text.hpp"
@@ -58,6 +59,22 @@ bool starts_json(std::string_view line) {
   return line.empty() || line.starts_with('{') || line.starts_with('[');
 }
 
+PerField<bool> supplied_by(const Positions& positions) {
+  PerField<bool> supplies;
+  for (const Field field : all_fields) supplies[field] = positions[field].has_value();
+  return supplies;
+}
+
+// Nasdaq calls it Close/Last, and Investing.com Price.
+std::string_view likely_close(const Line& names) {
+  for (const std::string_view start : {"close", "last", "price"}) {
+    for (const std::string& name : names) {
+      if (normalize_name(name).starts_with(start)) return trim(name);
+    }
+  }
+  return "NAME";
+}
+
 // Looks at one line after another, until one is the header or the first row.
 class HeaderSearch {
  public:
@@ -90,7 +107,7 @@ class HeaderSearch {
     for (const char separator : separators) {
       Line names = split_csv_line(line, separator);
       const Positions positions = find_columns(names);
-      if (!is_complete(positions, line)) continue;
+      if (!is_complete(positions, names, line)) continue;
 
       const std::size_t width = names.size();
       while (names.back().empty()) names.pop_back();
@@ -130,8 +147,8 @@ class HeaderSearch {
   }
 
   // Remembers what the most promising line lacked, in case no line is complete.
-  bool is_complete(const Positions& positions, std::string_view line) {
-    const std::string lack = find_lack(positions);
+  bool is_complete(const Positions& positions, const Line& names, std::string_view line) {
+    const std::string lack = find_lack(positions, names);
     const auto found =
         std::ranges::count_if(all_fields, [&](Field field) { return positions[field].has_value(); });
     if (!lack.empty() && found > most_found_) {
@@ -141,7 +158,7 @@ class HeaderSearch {
     return lack.empty();
   }
 
-  std::string find_lack(const Positions& positions) const {
+  std::string find_lack(const Positions& positions, const Line& names) const {
     const auto has = [&](Field field) { return positions[field].has_value(); };
     for (const Field field : all_fields) {
       if (!columns_.is_named(field) || has(field)) continue;
@@ -149,6 +166,8 @@ class HeaderSearch {
     }
     if (!has(Field::time) && !has(Field::date)) return "no time column; name it with --columns time=NAME";
     if (std::ranges::all_of(bar_prices, has)) return "";
+    std::string partial_bar = explain_partial_bar(supplied_by(positions), columns_, likely_close(names));
+    if (!partial_bar.empty()) return partial_bar;
     if (std::ranges::any_of(bar_prices, [&](Field field) { return columns_.is_named(field); })) {
       return "not all of open, high, low and close; name them with --columns";
     }
@@ -217,7 +236,7 @@ class HeaderSearch {
     layout_.positions = positions;
     layout_.fewest_cells = fewest_cells;
     layout_.most_cells = most_cells;
-    for (const Field field : all_fields) layout_.supplies[field] = positions[field].has_value();
+    layout_.supplies = supplied_by(positions);
     layout_.holds_bars = makes_bars(layout_.supplies, columns_);
 
     // What the kind of record does not use is ignored, like any other column.

@@ -5,6 +5,7 @@
 
 #include "feeders/files/digits.hpp"
 #include "feeders/files/text.hpp"
+#include "feeders/files/time_format.hpp"
 #include "ipc/time_units.hpp"
 
 namespace tapeline::feeders {
@@ -31,6 +32,7 @@ std::uint64_t last_bytes_mask(std::size_t count) { return count == 0 ? 0 : ~0ULL
 // 9 to 19 digits. Zero for anything else.
 inline std::uint64_t quick_epoch(std::string_view text) {
   if (text.size() < 9 || text.size() > 19) return 0;
+  if (text.size() == 12 && text[0] <= '2') return 0;  // may be 202405131000
   const std::size_t leading = text.size() > 16 ? text.size() - 16 : text.size() - 8;
   const std::uint64_t head = first_digits(to_digits(load_word(text.data())), leading);
   if (find_non_digits(head) != 0) return 0;
@@ -98,11 +100,17 @@ std::int64_t quick_clock_ns(std::string_view text) {
   return whole_ns + (ninth_from_last + value_of_digits(last_digits)) * powers_of_ten[9 - decimals];
 }
 
-// Fourteen digits are a date and time only from 1900 to 2199, where they are too large to be ms.
-bool is_epoch(std::string_view text) {
+// Digits are a date and time only from 1900 to 2199. There, fourteen are too large to be ms, and twelve
+// are ms of 1976, which the input's other times must decide.
+bool is_epoch(std::string_view text, TimeStyle style) {
   std::string_view rest = text;
   const auto run = std::ranges::find_if_not(text, is_digit) - text.begin();
-  const bool may_be_date = (run == 8 && text.size() == 8) || (run == 14 && text >= "19" && text < "22");
+  const bool has_likely_year = text >= "19" && text < "22";
+  if (run == 12 && text.size() == 12 && has_likely_year) {
+    if (style != TimeStyle::unsettled) return style == TimeStyle::epochs;
+    return !consume_date(rest, DateOrder::unsettled) || !parse_clock(rest);
+  }
+  const bool may_be_date = (run == 8 && text.size() == 8) || (run == 14 && has_likely_year);
   return !may_be_date || !consume_date(rest, DateOrder::unsettled);
 }
 
@@ -112,20 +120,18 @@ bool starts_with_date(std::string_view text, DateOrder order) {
 
 }  // namespace
 
-bool has_directive(std::string_view format, std::string_view letters) {
-  for (std::size_t at = format.find('%'); at != std::string_view::npos; at = format.find('%', at + 1)) {
-    at = format.find_first_not_of("EO*0123456789", at + 1);
-    if (at == std::string_view::npos) break;
-    if (contains(letters, format[at])) return true;
-  }
-  return false;
-}
-
 std::optional<DateOrder> proven_order(std::string_view text) {
   const bool fits_day_first = starts_with_date(trim(text), DateOrder::day_first);
   if (fits_day_first == starts_with_date(trim(text), DateOrder::month_first)) return std::nullopt;
   return fits_day_first ? DateOrder::day_first : DateOrder::month_first;
 }
+
+TimeParser::TimeParser(const TimeRules& rules)
+    : rules_(rules),
+      format_(with_four_digit_years(rules.format)),
+      format_has_offset_(has_directive(format_, "zs")),
+      format_has_zone_name_(has_directive(format_, "Z")),
+      format_has_clock_(has_directive(format_, "HIklTRrXc")) {}
 
 inline bool TimeParser::DateAndZone::surrounds(std::string_view text) const {
   return text.size() > usual_date_bytes + zone_bytes && load_word(text.data()) == date_head &&
@@ -162,7 +168,10 @@ ParsedTime TimeParser::parse(std::string_view date, std::string_view time) {
 }
 
 ParsedTime TimeParser::parse_any(std::string_view text) {
-  if (const auto time_ns = parse_epoch(text); time_ns && is_epoch(text)) return saturated(*time_ns);
+  if (const auto time_ns = parse_epoch(text); time_ns && is_epoch(text, rules_.style)) {
+    const bool is_stray = rules_.style != TimeStyle::unsettled && is_small_epoch(*time_ns);
+    return is_stray ? failure(TimeFault::stray_number) : saturated(*time_ns);
+  }
 
   std::string_view rest = text;
   const auto days = consume_date(rest, rules_.date_order);
@@ -202,16 +211,20 @@ ParsedTime TimeParser::parse_formatted(std::string_view text) {
       text.find_first_of("eE") == std::string_view::npos) {
     if (const auto time_ns = parse_epoch(text)) return saturated(*time_ns);
   }
-  absl::Time time;
-  if (!absl::ParseTime(rules_.format, std::string(text), &time, nullptr) || time == absl::InfiniteFuture() ||
-      time == absl::InfinitePast()) {
-    return failure(TimeFault::unreadable);
+  const auto time = parse_with_format(format_, text);
+  if (!time) return failure(TimeFault::unreadable);
+  const std::int64_t time_ns = absl::ToUnixNanos(*time);
+  if (format_has_offset_ || time_ns == lowest || time_ns == highest) return {time_ns};
+  std::optional<std::int64_t> utc_offset_ns;
+  if (format_has_zone_name_) {
+    const absl::CivilSecond local = absl::ToCivilSecond(*time, absl::UTCTimeZone());
+    const auto seconds = named_offset_seconds(format_, text, local, rules_.zone);
+    if (!seconds) return failure(TimeFault::unknown_zone);
+    utc_offset_ns = *seconds * second_ns;
   }
-  const std::int64_t time_ns = absl::ToUnixNanos(time);
-  if (has_directive(rules_.format, "zs") || time_ns == lowest || time_ns == highest) return {time_ns};
   const std::int64_t days = floor_divide(time_ns, day_ns);
-  if (!has_directive(rules_.format, "HIklTRrXc")) return start_of(days);
-  return at(days, static_cast<std::int64_t>(time_ns - WideNanoseconds{days} * day_ns), std::nullopt);
+  if (!format_has_clock_) return start_of(days);
+  return at(days, static_cast<std::int64_t>(time_ns - WideNanoseconds{days} * day_ns), utc_offset_ns);
 }
 
 inline ParsedTime TimeParser::at(std::int64_t days, std::int64_t clock_ns,

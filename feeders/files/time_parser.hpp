@@ -15,22 +15,31 @@
 
 namespace tapeline::feeders {
 
+// How most of an input's times are written. Small counters leave it unsettled.
+enum class TimeStyle : std::uint8_t { unsettled, epochs, dates };
+
 struct TimeRules {
   absl::TimeZone zone;  // of times that state none
   std::string format;   // strptime's; empty for the usual spellings
   DateOrder date_order = DateOrder::unsettled;
+  TimeStyle style = TimeStyle::unsettled;
   std::function<std::int64_t(std::int64_t days_since_1970)> start_of_date;
 };
 
-enum class TimeFault : std::uint8_t { none, unreadable, unsettled_order, skipped_by_zone, repeated_by_zone };
+enum class TimeFault : std::uint8_t {
+  none,
+  unreadable,
+  unsettled_order,
+  stray_number,
+  unknown_zone,
+  skipped_by_zone,
+  repeated_by_zone
+};
 
 struct ParsedTime {
   std::int64_t time_ns = 0;  // held at the type's limits, which check() rejects
   TimeFault fault = TimeFault::none;
 };
-
-// Whether a strptime format has a % directive with any of these letters.
-bool has_directive(std::string_view format, std::string_view letters);
 
 // The order that a date proves, if only one fits.
 std::optional<DateOrder> proven_order(std::string_view text);
@@ -38,7 +47,7 @@ std::optional<DateOrder> proven_order(std::string_view text);
 // Remembers the last date and the zone's current offset, since the next row nearly always shares them.
 class TimeParser {
  public:
-  explicit TimeParser(const TimeRules& rules) : rules_(rules) {}
+  explicit TimeParser(const TimeRules& rules);
 
   ParsedTime parse(std::string_view text);
   void parse_column(std::span<const std::string_view> cells, ParsedTime* times);
@@ -67,6 +76,10 @@ class TimeParser {
   TimeFault look_up_offset(std::int64_t local_seconds);
 
   const TimeRules& rules_;
+  std::string format_;  // as Abseil needs it
+  bool format_has_offset_;
+  bool format_has_zone_name_;
+  bool format_has_clock_;
   std::string joined_;
 
   std::optional<DateAndZone> last_;

@@ -223,6 +223,7 @@ std::optional<std::int64_t> consume_date(std::string_view& text, DateOrder order
       break;
     case 4:
     case 8:
+    case 12:
     case 14:
       days = read_year_first(cursor);
       break;

@@ -28,6 +28,12 @@ std::optional<Clock> parse_clock(std::string_view text);
 // Seconds, ms, us or ns since 1970, told apart by size. A fraction is exact down to 1 ns.
 std::optional<WideNanoseconds> parse_epoch(std::string_view text);
 
+// Fewer than nine digits of seconds: a counter, or a placeholder such as 0, more often than a time.
+constexpr bool is_small_epoch(WideNanoseconds time_ns) {
+  constexpr std::int64_t march_1973_ns = 100'000'000'000'000'000;
+  return time_ns > -march_1973_ns && time_ns < march_1973_ns;
+}
+
 // The unit of an epoch time. Each takes over in 1973, when the one before it has reached the year 5138.
 constexpr std::int64_t epoch_unit_ns(std::uint64_t value) {
   if (value < 100'000'000'000) return 1'000'000'000;

@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include <random>
 
 #include <absl/time/time.h>
@@ -95,6 +97,14 @@ TEST_CASE("of two names for a field the one listed first wins, and a trade id is
         Lines{"1970-01-01T00:00:03 in 7 1 #5"});
 }
 
+TEST_CASE("--columns settles a bar with no close, and a name may end in a full stop") {
+  const std::string text = "Date,Price,Open,High,Low,Vol.\n2024-05-13,2,1,4,0.5,9\n";
+  CHECK(read_text(text, {.columns = "close=Price"}).records ==
+        Lines{"2024-05-13T00:00:00 in 1m 1 4 0.5 2 9"});
+  CHECK(read_text(text, {.columns = "price=Price"}).records == Lines{"2024-05-13T00:00:00 in 2 9"});
+  CHECK(read_text("time,price,Qty.\n1,2,3\n").records == Lines{"1970-01-01T00:00:01 in 2 3"});
+}
+
 TEST_CASE("columns given by position pass over titles and a header, but not a bad first row") {
   const Reading reading =
       read_text("Export\nwhen;a;b;c\noops;1,5;x;2\n2;2,5;x;3\n", {.columns = "time,price,_,amount"});
@@ -178,6 +188,10 @@ TEST_CASE("an ambiguous or unreadable file is refused with its name, the cause a
       {"1700000000,5.8,1\n", "give --columns by position"},
       {"when,price\n1,2\n", "no time column; name it with --columns"},
       {"time,bid\n1,2\n", "no price or amount column"},
+      {"Date,Price,Open,High,Low,Vol.\n", "no close; give --columns close=Price,"},
+      {"Date,Close/Last,Volume,Open,High,Low\n", "no close; give --columns close=Close/Last,"},
+      {"date,first,high,low,close,volume\n", "no open; give --columns open=NAME,"},
+      {R"({"time":1,"price":2,"open":1,"high":4,"low":1})", "no close; give --columns close=price,"},
       {"time,price,Price\n1,2,3\n", "2 columns are called 'price'"},
       {"\xFF\xFEt\0i\0m\0e\0"sv, "UTF-16"},
   }));
@@ -190,6 +204,16 @@ TEST_CASE("a missing file, a directory and a missing column are named") {
                     ContainsSubstring("no.csv: cannot open it: No such file"));
   CHECK_THROWS_WITH(read_all({.paths = {scratch.path("")}}), ContainsSubstring("Is a directory"));
   CHECK_THROWS_WITH(read_text("time,price\n", {.columns = "amount=q"}), ContainsSubstring("no column 'q'"));
+}
+
+TEST_CASE("paths are checked before anything is read, without opening a pipe") {
+  const ScratchDirectory scratch;
+  const std::string pipe = scratch.path("pipe");
+  REQUIRE(::mkfifo(pipe.c_str(), 0600) == 0);  // with no writer, opening it would block
+  CHECK_NOTHROW(feeders::FileSource({.paths = {pipe, "-"}}));
+  CHECK_THROWS_WITH(feeders::FileSource({.paths = {pipe, scratch.path("no.csv")}}),
+                    ContainsSubstring("no.csv: cannot open it: No such file"));
+  CHECK_THROWS_WITH(feeders::FileSource({.paths = {scratch.path("")}}), ContainsSubstring("Is a directory"));
 }
 
 TEST_CASE("an empty file has no records, and a note says so") {
