@@ -52,7 +52,7 @@ void EngineWait::check() const {
   throw_no_engine(engine_);
 }
 
-void EngineWait::pause() {
+void EngineWait::pause() const {
   check();
   std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }

@@ -44,7 +44,7 @@ class EngineWait {
   // Throws Error once the timeout has passed.
   void check() const;
   // Checks, and sleeps a little.
-  void pause();
+  void pause() const;
 
  private:
   std::string engine_;
