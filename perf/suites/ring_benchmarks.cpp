@@ -54,7 +54,7 @@ void input_ring_stream(benchmark::State& state) {
         }
       },
       [reader = ipc::InputReader(*ring)]() mutable {
-        read_trades(reader, [](const PackedTrade& received) { benchmark::DoNotOptimize(received.amount); });
+        read_trades(reader, [](PackedTrade& received) { benchmark::DoNotOptimize(received.amount); });
       });
 }
 

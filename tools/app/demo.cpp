@@ -128,11 +128,11 @@ int demo() {
     perf::Rig rig(market, probe.most_trades());
     say_step("engine", fmt::format("process {}, pinned to core {}", rig.engine().id(), rig.engine_core()));
     load_history(rig);
-    const auto latency = rig.has_own_core() ? std::optional(perf::measure_latency(rig, probe)) : std::nullopt;
+    const perf::Latency latency = rig.has_own_core() ? perf::measure_latency(rig, probe) : perf::Latency{};
     show_live_alerts(rig.engine_name());
     say();
-    if (latency) {
-      say_latency(*latency);
+    if (rig.has_own_core()) {
+      say_latency(latency);
     } else {
       say("Timing the way to a subscriber takes two cores, and only one is allowed here.");
     }

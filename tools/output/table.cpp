@@ -28,8 +28,8 @@ void Table::lay_out(bool more_to_come) {
     }
   }
   if (const auto room = terminal_columns()) hide_until_within(*room);
-  for (auto column = columns_.rbegin(); column != columns_.rend(); ++column)
-    cells_.insert(cells_.begin(), column->name);
+  auto place = cells_.begin();
+  for (const Column& column : columns_) place = cells_.insert(place, column.name) + 1;
 }
 
 void Table::hide_until_within(std::size_t room) {
