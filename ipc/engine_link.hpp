@@ -21,7 +21,10 @@ class EngineLink {
 
   // Makes a system call.
   EngineState state() const;
-  bool has_ended() const { return state() == EngineState::stopped || state() == EngineState::dead; }
+  bool has_ended() const {
+    const EngineState now = state();
+    return now == EngineState::stopped || now == EngineState::dead;
+  }
 
   const EngineHeader& header() const { return EngineLayout::header(segment_.data()); }
   std::span<const ShardOutput> shards() const { return EngineLayout::parts(segment_.data(), shard_count_); }
