@@ -10,6 +10,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
@@ -26,9 +27,14 @@ enum class Entry : std::uint8_t {
   bar,        // price: its close; amount: its volume; text: BarRest
   dropped,    // a record that was not applied; `outcome` says why
   new_asset,  // text: its name
-  new_feed,   // text: its name
+  new_feed,   // a producer has joined; text: the feed's name; trade_id: a number for this session of it
   silence,    // time: the asset's newest event time plus the real time since that event arrived
+  // The views ignore these two. They let a restarted engine go on reading a feed.
+  binding,   // trade_id: the producer's index for the asset; outcome: `applied` or `too_many_assets`
+  position,  // time: the key of the feed's source, or 0 for none; trade_id: the next position to accept
 };
+
+inline constexpr std::uint32_t max_feeds = 1 << 20;
 
 struct BarRest {
   std::int64_t length_ns;
@@ -102,17 +108,20 @@ void for_each_priced_asset(const Block& block, Rows rows, Visit visit) {
   }
 }
 
-// Fills a block from its first row.
+// Fills a block from a given row.
 class BlockWriter {
  public:
   explicit BlockWriter(Block& block) : block_(&block) { block.text_start[0] = 0; }
+  // Row 0 must have been started by the other constructor.
+  BlockWriter(Block& block, std::uint32_t first_row)
+      : block_(&block), first_row_(first_row), rows_(first_row), text_size_(block.text_start[first_row]) {}
 
   // For any one record, and the new asset that it may bring.
   bool has_room() const {
     return rows_ + 2 <= Block::capacity &&
            text_size_ + max_asset_bytes + max_user_id_bytes <= Block::text_capacity;
   }
-  Rows rows() const { return {0, static_cast<std::uint32_t>(rows_)}; }
+  Rows rows() const { return {first_row_, static_cast<std::uint32_t>(rows_)}; }
   std::size_t text_size() const { return text_size_; }
 
   void add_trade(std::uint32_t feed, std::uint32_t asset, const PackedTrade& trade) {
@@ -153,7 +162,23 @@ class BlockWriter {
   }
 
   void add_new_asset(std::uint32_t asset, std::string_view name) { add(Entry::new_asset, 0, asset, name); }
-  void add_new_feed(std::uint32_t feed, std::string_view name) { add(Entry::new_feed, feed, 0, name); }
+
+  void add_new_feed(std::uint32_t feed, std::string_view name, std::uint64_t session = 0) {
+    block_->trade_id[rows_] = session;
+    add(Entry::new_feed, feed, 0, name);
+  }
+
+  void add_binding(std::uint32_t feed, std::uint32_t index, std::optional<std::uint32_t> asset) {
+    block_->trade_id[rows_] = index;
+    block_->outcome[rows_] = asset ? Outcome::applied : Outcome::too_many_assets;
+    add(Entry::binding, feed, asset.value_or(0), {});
+  }
+
+  void add_position(std::uint32_t feed, std::uint64_t source, std::uint64_t next) {
+    block_->time_ns[rows_] = static_cast<std::int64_t>(source);
+    block_->trade_id[rows_] = next;
+    add(Entry::position, feed, 0, {});
+  }
 
   void add_silence(std::uint32_t asset, std::int64_t time_ns) {
     block_->time_ns[rows_] = time_ns;
@@ -184,6 +209,7 @@ class BlockWriter {
   }
 
   Block* block_;
+  std::uint32_t first_row_ = 0;
   std::size_t rows_ = 0;
   std::size_t text_size_ = 0;
 };

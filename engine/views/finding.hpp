@@ -25,6 +25,8 @@ struct Finding {
   std::uint64_t published_ticks;
   std::int64_t published_at_ns;
   std::int64_t detected_at_ns;
+  std::uint32_t row;
+  std::uint32_t view_index;
 
   Alert to_alert() const {
     return {0,      seq,       Name(view), time_ns, AssetName(asset), UserId(user_id), trade_id,      price,

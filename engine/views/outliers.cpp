@@ -104,8 +104,9 @@ void Outliers::judge(const Block& block, std::uint32_t row, QuantileWindow& wind
 void Outliers::raise_alert(const Block& block, std::uint32_t row, const QuantileWindow& window, Sink& sink) {
   const std::uint32_t asset = block.asset[row];
   sink.expect_alert();
+  const auto view = static_cast<std::uint32_t>(&window - windows_of(asset).data());
   Finding finding{.seq = ++alert_count_,
-                  .view = views_[&window - windows_of(asset).data()].name,
+                  .view = views_[view].name,
                   .time_ns = block.time_ns[row],
                   .asset = catalog_->asset(asset),
                   .user_id = block.text_of(row),
@@ -116,7 +117,9 @@ void Outliers::raise_alert(const Block& block, std::uint32_t row, const Quantile
                   .samples = window.samples(),
                   .days = window.days(),
                   .feed = catalog_->feed(block.feed[row]),
-                  .published_ticks = block.published_ticks[row]};
+                  .published_ticks = block.published_ticks[row],
+                  .row = row,
+                  .view_index = view};
   sink.on_alert(finding);
 }
 

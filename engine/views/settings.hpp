@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "ipc/time_units.hpp"
@@ -17,6 +18,8 @@ struct Quantile {
   std::uint64_t denominator = 100;
 
   static Quantile parse(std::string_view text);
+
+  static auto fields(auto& self) { return std::tie(self.numerator, self.denominator); }
 };
 
 // Such as "2s", "9h30m" or "-7h".
@@ -36,6 +39,8 @@ struct Interval {
 
   // With days of 24 hours and months of 31 days.
   std::int64_t nominal_ns() const;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.unit, self.count); }
 };
 
 struct OutlierRule {
@@ -47,12 +52,18 @@ struct OutlierRule {
   Field field = Field::amount;
   std::uint32_t min_days = 1;
   std::uint64_t min_trades = 1;
+
+  static auto fields(auto& self) {
+    return std::tie(self.quantile, self.days, self.tz, self.field, self.min_days, self.min_trades);
+  }
 };
 
 struct OutlierSettings {
   std::string name = "outliers";
   OutlierRule rule;
   std::map<std::string, OutlierRule, std::less<>> rule_by_asset;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.rule, self.rule_by_asset); }
 };
 
 struct CandleSettings {
@@ -62,6 +73,10 @@ struct CandleSettings {
   std::int64_t offset_ns = 0;
   std::int64_t grace_ns = 2 * second_ns;
   std::int64_t lateness_ns = hour_ns;
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.intervals, self.tz, self.offset_ns, self.grace_ns, self.lateness_ns);
+  }
 };
 
 struct AverageSettings {
@@ -71,6 +86,8 @@ struct AverageSettings {
   std::uint32_t last = 10;
   Field field = Field::price;
   bool weighted = false;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.last, self.field, self.weighted); }
 };
 
 struct Settings {
@@ -80,6 +97,8 @@ struct Settings {
 
   // One view of each kind.
   static Settings defaults() { return {{OutlierSettings{}}, {CandleSettings{}}, {AverageSettings{}}}; }
+
+  static auto fields(auto& self) { return std::tie(self.outliers, self.candles, self.averages); }
 };
 
 inline constexpr std::uint32_t max_window_days = 3'660;

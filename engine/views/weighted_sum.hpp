@@ -9,6 +9,12 @@ namespace tapeline::views {
 // Each also keeps what rounding took from it, which doubles its precision.
 class WeightedSum {
  public:
+  static WeightedSum of_totals(double weight, double weighted_values) {
+    WeightedSum sum;
+    sum.rounded_ = Pair{weight, weighted_values};
+    return sum;
+  }
+
   void add(double value, double weight) { add(Pair{weight, value * weight}); }
 
   void add(const WeightedSum& other) {
@@ -17,6 +23,7 @@ class WeightedSum {
   }
 
   double weight() const { return total(0); }
+  double weighted_values() const { return total(1); }
 
   // Absent with no weight, or if a sum is too large for a double.
   std::optional<double> mean() const {

@@ -53,9 +53,17 @@ class Producer {
   void publish(std::span<const Trade> trades);
   void publish(std::span<const Bar> bars);
 
-  // Waits until the engine has dealt with every earlier record, and published the alerts and closed
-  // candles that follow from them. Returns the outcomes of all of this producer's records.
+  // Waits until the engine has dealt with every earlier record, published the alerts and closed candles
+  // that follow from them, and has them on disk. Returns the outcomes of all of this producer's records.
   Counts flush();
+
+  // A record may carry its position in its source, such as a row number or a Kafka offset. Positions must
+  // rise strictly, and the engine drops as a duplicate any record whose position it has passed.
+  // This asks the engine where to go on: it holds every record below the position returned.
+  std::uint64_t resume_position();
+  // The source is the feed itself, which must then have a name, until this selects another. Any producer
+  // that selects the same key, which is not 0, shares its positions.
+  void select_source(std::uint64_t key);
 
   std::uint64_t published() const;
   // How often this producer has gone over to an engine with no memory of the last one.

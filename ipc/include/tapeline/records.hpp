@@ -30,6 +30,7 @@ struct Trade {
   std::optional<double> amount;
   std::string_view user_id;               // empty for none
   std::optional<std::uint64_t> trade_id;  // lets the engine drop a repeated trade
+  std::optional<std::uint64_t> position;  // see Producer::resume_position()
 };
 
 struct Bar {
@@ -41,6 +42,7 @@ struct Bar {
   double low = 0;
   double close = 0;
   double volume = 0;
+  std::optional<std::uint64_t> position;
 };
 
 // Every record has exactly one outcome. All that follow `duplicate` are rejections.
