@@ -4,9 +4,10 @@ target_link_libraries(tapeline_harness PUBLIC tapeline_cli)
 find_package(benchmark REQUIRED)
 
 add_executable(tapeline_benchmarks
+  suites/column_benchmarks.cpp
   suites/kernel_benchmarks.cpp
   suites/main.cpp
   suites/ring_benchmarks.cpp
   suites/views_benchmarks.cpp)
 target_link_libraries(tapeline_benchmarks
-  PRIVATE tapeline_allocator tapeline_feeders tapeline_runtime benchmark::benchmark)
+  PRIVATE tapeline_allocator tapeline_columns tapeline_feeders tapeline_runtime benchmark::benchmark)
