@@ -119,7 +119,8 @@ void encode_trades(benchmark::State& state) {
 void decode_trades(benchmark::State& state) {
   ArchiveWriter out;
   StandardFrame(state.range(0), state.range(1)).encode(out);
-  time_frame(state, state.range(0), out, [&] { store::decode_blocks(out.bytes, 0, [](store::LogBlock&) {}); });
+  time_frame(state, state.range(0), out,
+             [&] { store::decode_blocks(out.bytes, 0, [](store::LogBlock&) {}); });
 }
 
 template <class Row>

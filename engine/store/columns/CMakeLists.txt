@@ -2,6 +2,7 @@ find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 add_library(tapeline_columns STATIC
+  bit_packing.cpp
   block_columns.cpp
   decimals.cpp
   integers.cpp

@@ -107,6 +107,7 @@ class FrameCoder {
       const Entry entry = entry_of(*run);
       const auto end = std::find_if(run, all.end(), [&](Slot slot) { return entry_of(slot) != entry; });
       slots_of(entry).insert(slots_of(entry).end(), run, end);
+      if (most_text_bytes(entry) == 0) without_text_.insert(without_text_.end(), run, end);
       run = end;
     }
   }
@@ -134,16 +135,23 @@ class FrameCoder {
     }
   }
 
+  // The texts of neighbouring rows are copied as one run.
   void code_texts() {
     code_text_sizes();
     std::vector<std::span<typename Coder::template Coded<char>>> runs;
-    for (Log* log : logs_) {
-      auto& block = log->block;
-      for (std::uint32_t begin = 0, end = 0; begin < log->row_count; begin = end + 1) {
-        for (end = begin; end < log->row_count && most_text_bytes(block.entry[end]) > 0;) ++end;
+    auto gap = without_text_.begin();
+    for (std::size_t index = 0; index < logs_.size(); ++index) {
+      auto& block = logs_[index]->block;
+      const auto add_run = [&](std::uint32_t begin, std::uint32_t end) {
         const std::uint32_t size = block.text_start[end] - block.text_start[begin];
         if (size > 0) runs.emplace_back(&block.text[block.text_start[begin]], size);
+      };
+      std::uint32_t begin = 0;
+      for (; gap != without_text_.end() && *gap / Block::capacity == index; ++gap) {
+        add_run(begin, *gap % Block::capacity);
+        begin = *gap % Block::capacity + 1;
       }
+      add_run(begin, logs_[index]->row_count);
     }
     coder_.texts(runs);
   }
@@ -221,10 +229,13 @@ class FrameCoder {
     coder_.integers(logs_, &LogBlock::stamp_count, Block::capacity);
     std::vector<std::pair<Log*, std::uint32_t>> stamps;
     for (Log* log : logs_) {
-      for (std::uint32_t index = 0; index < log->stamp_count; ++index) stamps.emplace_back(log, index);
+      for (std::uint32_t index = 0; index < log->stamp_count; ++index) {
+        if constexpr (Coder::reads) log->stamps[index] = {};
+        stamps.emplace_back(log, index);
+      }
     }
-    coder_.integers(
-        stamps, [](auto at) -> auto& { return at.first->stamp_rows[at.second]; });
+    const auto row_of = [](auto at) -> auto& { return at.first->stamp_rows[at.second]; };
+    coder_.deltas(stamps, row_of);
     for (const auto& [log, index] : stamps) {
       const auto& rows = log->stamp_rows;
       Coder::check(rows[index] < log->row_count && (index == 0 || rows[index - 1] < rows[index]),
@@ -239,6 +250,7 @@ class FrameCoder {
   Coder coder_;
   std::span<Log* const> logs_;
   std::array<Slots, entry_count> slots_;
+  Slots without_text_;  // with bars, whose text is kept as numbers
 };
 
 void clear_rows(LogBlock& log) {
@@ -247,7 +259,7 @@ void clear_rows(LogBlock& log) {
   };
   Block& block = log.block;
   clear(block.time_ns, block.price, block.amount, block.trade_id, block.published_ticks, block.asset,
-        block.feed, block.text_start, block.outcome, block.has_trade_id);
+        block.feed, block.text_start, block.entry, block.outcome, block.has_trade_id);
 }
 
 }  // namespace
@@ -270,7 +282,10 @@ void decode_blocks(std::string_view bytes, Position first, absl::FunctionRef<voi
   auto owned = std::exchange(spare, {});
   while (owned.size() < count) owned.push_back(std::make_unique<LogBlock>());
   std::vector<LogBlock*> logs(count);
-  for (std::size_t index = 0; index < count; ++index) logs[index] = owned[index].get();
+  for (std::size_t index = 0; index < count; ++index) {
+    logs[index] = owned[index].get();
+    logs[index]->row_count = logs[index]->stamp_count = 0;
+  }
 
   reader.integers(logs, &LogBlock::row_count, Block::capacity);
   for (LogBlock* log : logs) {

@@ -2,7 +2,7 @@
 // fields is both the encoder and the decoder of that frame, so the two cannot disagree.
 //
 // A column is `rows`, which are anything with a size and an index, and a `field` that std::invoke takes from
-// a row to its value. For the reader that must be a reference.
+// a row to its value. For the reader that must be a reference to a zero.
 #pragma once
 
 #include <algorithm>
@@ -183,6 +183,7 @@ class ColumnReader {
     if constexpr (std::is_unsigned_v<Value>) most = std::min<Word>(most, std::numeric_limits<Value>::max());
     for_each_group(rows.size(), [&](std::size_t first, std::size_t size) {
       Group<Word> values;
+      if (take == take_integers && skip_zeros(*in_)) return;
       take(*in_, {values.data(), size});
       Word largest = 0;
       for (std::size_t index = 0; index < size; ++index) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 namespace tapeline::store {
 namespace {
@@ -10,14 +9,20 @@ namespace {
 constexpr std::array powers_of_ten{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
                                    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
 
+// Adding this rounds a double of under 51 bits to a whole number, and leaves that in the low bits. Unlike
+// conversions between doubles and 64-bit integers, it can be done in vectors on any processor.
+constexpr double rounder = 0x1.8p52;
+constexpr auto rounder_bits = std::bit_cast<Word>(rounder);
+
 // 0 for a value that is too large or not a number, so that its correction is all of it.
 Word to_units(double value, double scale) {
-  const double scaled = value * scale;
-  return std::abs(scaled) < 0x1p62 ? static_cast<std::int64_t>(scaled + std::copysign(0.5, scaled)) : 0;
+  const Word units = std::bit_cast<Word>(value * scale + rounder) - rounder_bits;
+  const Word out_of_range = (units + (Word{1} << 51)) >> 52;
+  return units & -((out_of_range - 1) >> 63);
 }
 
 Word bits_of_units(Word units, double scale) {
-  return std::bit_cast<Word>(static_cast<double>(as_signed(units)) / scale);
+  return std::bit_cast<Word>((std::bit_cast<double>(units + rounder_bits) - rounder) / scale);
 }
 
 Word correction_of(double value, Word units, double scale) {
@@ -70,20 +75,22 @@ double take_scale(ArchiveReader& in) {
   return powers_of_ten[decimals];
 }
 
-// Works out the units too.
-void put_corrections(std::span<const double> values, double scale, Group<Word>& units, ArchiveWriter& out) {
-  Group<Word> corrections;
+void find_units(std::span<const double> values, double scale, Group<Word>& units, Group<Word>& corrections) {
   for (std::size_t index = 0; index < values.size(); ++index) {
     units[index] = to_units(values[index], scale);
     corrections[index] = correction_of(values[index], units[index], scale);
   }
-  put_integers({corrections.data(), values.size()}, out);
 }
 
-void restore(const Group<Word>& units, double scale, const Group<Word>& corrections,
-             std::span<double> values) {
+// Takes the corrections, which follow the units.
+void take_values(ArchiveReader& in, const Group<Word>& units, double scale, std::span<double> values) {
   for (std::size_t index = 0; index < values.size(); ++index)
-    values[index] = std::bit_cast<double>(bits_of_units(units[index], scale) + corrections[index]);
+    values[index] = std::bit_cast<double>(bits_of_units(units[index], scale));
+  if (skip_zeros(in)) return;
+  Group<Word> corrections;
+  take_integers(in, {corrections.data(), values.size()});
+  for (std::size_t index = 0; index < values.size(); ++index)
+    values[index] = std::bit_cast<double>(std::bit_cast<Word>(values[index]) + corrections[index]);
 }
 
 Word higher(Word one, Word other) { return std::max(as_signed(one), as_signed(other)); }
@@ -96,19 +103,19 @@ Word close_before(const Group<Word>& close, std::size_t index) { return close[in
 
 void put_decimals(std::span<const double> values, Trend trend, ArchiveWriter& out) {
   ScaleChooser chooser;
-  chooser.sample(values, 16);
+  chooser.sample(values, 12);
   Group<Word> units;
-  put_corrections(values, chooser.put(out), units, out);
+  Group<Word> corrections;
+  find_units(values, chooser.put(out), units, corrections);
   (trend == Trend::walking ? put_deltas : put_integers)({units.data(), values.size()}, out);
+  put_integers({corrections.data(), values.size()}, out);
 }
 
 void take_decimals(ArchiveReader& in, Trend trend, std::span<double> values) {
   const double scale = take_scale(in);
-  Group<Word> corrections;
   Group<Word> units;
-  take_integers(in, {corrections.data(), values.size()});
   (trend == Trend::walking ? take_deltas : take_integers)(in, {units.data(), values.size()});
-  restore(units, scale, corrections, values);
+  take_values(in, units, scale, values);
 }
 
 void put_ohlc(const Ohlc<double>& prices, std::size_t count, ArchiveWriter& out) {
@@ -116,8 +123,9 @@ void put_ohlc(const Ohlc<double>& prices, std::size_t count, ArchiveWriter& out)
   for (const auto& column : prices) chooser.sample({column.data(), count}, 6);
   const double scale = chooser.put(out);
   Ohlc<Word> units;
+  Ohlc<Word> corrections;
   for (std::size_t column = 0; column < prices.size(); ++column)
-    put_corrections({prices[column].data(), count}, scale, units[column], out);
+    find_units({prices[column].data(), count}, scale, units[column], corrections[column]);
 
   auto& [open, high, low, close] = units;
   for (std::size_t index = 0; index < count; ++index) {
@@ -127,13 +135,11 @@ void put_ohlc(const Ohlc<double>& prices, std::size_t count, ArchiveWriter& out)
   }
   for (auto* column : {&open, &high, &low}) put_integers({column->data(), count}, out);
   put_deltas({close.data(), count}, out);
+  for (auto& column : corrections) put_integers({column.data(), count}, out);
 }
 
 void take_ohlc(ArchiveReader& in, std::size_t count, Ohlc<double>& prices) {
   const double scale = take_scale(in);
-  Ohlc<Word> corrections;
-  for (auto& column : corrections) take_integers(in, {column.data(), count});
-
   Ohlc<Word> units;
   auto& [open, high, low, close] = units;
   for (auto* column : {&open, &high, &low}) take_integers(in, {column->data(), count});
@@ -144,7 +150,7 @@ void take_ohlc(ArchiveReader& in, std::size_t count, Ohlc<double>& prices) {
     low[index] = lower(open[index], close[index]) - low[index];
   }
   for (std::size_t column = 0; column < prices.size(); ++column)
-    restore(units[column], scale, corrections[column], {prices[column].data(), count});
+    take_values(in, units[column], scale, {prices[column].data(), count});
 }
 
 }  // namespace tapeline::store

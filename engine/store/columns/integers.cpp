@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <numeric>
-
-#include "engine/store/columns/bits.hpp"
 
 namespace tapeline::store {
 namespace {
-
-static_assert(max_stream_bytes * 8 >= group_size * 65);
 
 enum class Layout : std::uint8_t { constant, fixed, gamma, sparse };
 
@@ -45,8 +42,6 @@ struct Header {
     return header;
   }
 };
-
-unsigned width_of(Word code) { return static_cast<unsigned>(std::bit_width(code)); }
 
 // Divides by multiplying, which works only for multiples of the divisor.
 class ExactDivisor {
@@ -96,7 +91,7 @@ struct GammaPlan {
 
 template <class ToCode>
 GammaPlan plan_gamma(std::span<const Word> values, ToCode to_code) {
-  const std::size_t stride = values.size() / 40 | 1;
+  const std::size_t stride = values.size() / 28 | 1;
   std::array<std::uint8_t, 66> with_width{};
   std::size_t samples = 0;
   std::size_t width_sum = 0;
@@ -116,80 +111,14 @@ GammaPlan plan_gamma(std::span<const Word> values, ToCode to_code) {
   return {least, bits * values.size() / samples};
 }
 
-void put_stream(const BitWriter& bits, ArchiveWriter& out) { out.bytes += bits.bytes(); }
-
-void put_fixed(std::span<const Word> codes, unsigned width, ArchiveWriter& out) {
-  BitBuffer buffer;
-  BitWriter bits(buffer);
-  for (const Word code : codes) bits.put(code, width);
-  put_stream(bits, out);
-}
-
-void take_fixed(ArchiveReader& in, unsigned width, std::span<Word> codes) {
-  BitBuffer buffer;
-  BitReader bits(in.take_raw((codes.size() * width + 7) / 8), buffer);
-  for (Word& code : codes) code = bits.take(width);
-}
-
-// A code that is wider than the least width has a leading one, which need not be stored.
-struct GammaClass {
-  unsigned stored_width;
-  Word leading_one;
-
-  GammaClass(unsigned least_width, unsigned excess) {
-    const unsigned is_wider = std::min(excess, 1U);
-    stored_width = least_width + excess - is_wider;
-    leading_one = Word{is_wider} << stored_width % 64;
-  }
-};
-
-void put_gamma(std::span<const Word> codes, unsigned least_width, ArchiveWriter& out) {
-  BitBuffer excess_buffer;
-  BitBuffer mantissa_buffer;
-  BitWriter excesses(excess_buffer);
-  BitWriter mantissas(mantissa_buffer);
-  for (const Word code : codes) {
-    const unsigned excess = std::max(width_of(code), least_width) - least_width;
-    const GammaClass kind(least_width, excess);
-    excesses.put_unary(excess);
-    mantissas.put(code ^ kind.leading_one, kind.stored_width);
-  }
-  out.put(excesses.bytes());
-  put_stream(mantissas, out);
-}
-
-void take_gamma(ArchiveReader& in, unsigned least_width, std::span<Word> codes) {
-  BitBuffer buffer;
-  const auto unary = in.take<std::string_view>();
-  BitReader excesses(unary, buffer);
-  std::size_t count = 0;
-  std::size_t code_start = 0;
-  std::size_t mantissa_bits = 0;
-  for (std::size_t word_start = 0; word_start < 8 * unary.size(); word_start += 64) {
-    for (Word ones = excesses.take(64); ones != 0; ones &= ones - 1) {
-      const std::size_t one = word_start + std::countr_zero(ones);
-      const auto excess = static_cast<unsigned>(one - code_start);
-      require(count < codes.size() && least_width + excess <= 64, "a group's widths are out of range");
-      codes[count++] = excess;
-      mantissa_bits += GammaClass(least_width, excess).stored_width;
-      code_start = one + 1;
-    }
-  }
-  require(count == codes.size(), "a group has too few widths");
-  BitReader mantissas(in.take_raw((mantissa_bits + 7) / 8), buffer);
-  for (Word& code : codes) {
-    const GammaClass kind(least_width, static_cast<unsigned>(code));
-    code = mantissas.take(kind.stored_width) | kind.leading_one;
-  }
-}
-
-// These two write a group and return true if it is of their kind.
+// Each put_if writes a group and returns true only if the group is of its kind.
 bool put_if_single(std::span<const Word> values, ArchiveWriter& out) {
   if (values.size() == 1) out.put(as_signed(values[0]));
   return values.size() <= 1;
 }
 
 bool put_if_constant(std::span<const Word> values, ArchiveWriter& out) {
+  if (values.front() != values.back()) return false;
   Word differences = 0;
   for (const Word value : values) differences |= value ^ values[0];
   if (differences == 0) Header{.base = values[0]}.put(out);
@@ -236,33 +165,36 @@ void take_dense(ArchiveReader& in, const Header header, std::span<Word> values) 
   require(header.layout != Layout::sparse, "exceptions have exceptions");
   if (header.layout == Layout::constant) return std::fill(values.begin(), values.end(), header.base);
   (header.layout == Layout::fixed ? take_fixed : take_gamma)(in, header.parameter, values);
-  if (header.centred) {
-    for (Word& value : values) value = unzigzag(value);
+  for (Word& value : values) {
+    if (header.centred) value = unzigzag(value);
+    if (header.step != 1) value *= header.step;
+    value += header.base;
   }
-  if (header.step != 1) {
-    for (Word& value : values) value *= header.step;
-  }
-  for (Word& value : values) value += header.base;
 }
 
 // Gaps, then values.
-using Exceptions = std::array<std::array<Word, group_size / 4 + 1>, 2>;
+using Exceptions = std::array<Group<Word>, 2>;
 
-void put_sparse(std::span<const Word> values, Word usual, ArchiveWriter& out) {
+// Sparse means that at most a quarter of the values are not the usual one.
+bool put_if_sparse(std::span<const Word> values, Word usual, ArchiveWriter& out) {
   Exceptions lists;
   auto& [gaps, exceptions] = lists;
-  unsigned count = 0;
+  std::size_t count = 0;
   for (std::size_t index = 0; index < values.size(); ++index) {
     gaps[count] = index;
-    exceptions[count] = values[index];
     count += values[index] != usual ? 1 : 0;
+    if (count > values.size() / 4) return false;
   }
-  for (unsigned index = count - 1; index > 0; --index) gaps[index] -= gaps[index - 1] + 1;
-  Header{.layout = Layout::sparse, .base = usual, .parameter = count}.put(out);
+  for (std::size_t index = 0, next = 0; index < count; ++index) {
+    exceptions[index] = values[gaps[index]];
+    gaps[index] -= std::exchange(next, gaps[index] + 1);
+  }
+  Header{.layout = Layout::sparse, .base = usual, .parameter = static_cast<unsigned>(count)}.put(out);
   for (auto& whole_list : lists) {
     const std::span list(whole_list.data(), count);
     if (!put_if_single(list, out) && !put_if_constant(list, out)) put_varied(list, sampled_median(list), out);
   }
+  return true;
 }
 
 bool take_if_single(ArchiveReader& in, std::span<Word> values) {
@@ -286,22 +218,12 @@ void take_sparse(ArchiveReader& in, const Header& header, std::span<Word> values
   }
 }
 
-bool is_sparse(std::span<const Word> values, Word usual) {
-  std::size_t exceptions = 0;
-  for (const Word value : values) {
-    exceptions += value != usual ? 1 : 0;
-    if (exceptions > values.size() / 4) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 void put_integers(std::span<Word> values, ArchiveWriter& out) {
   if (put_if_single(values, out) || put_if_constant(values, out)) return;
   const Word median = sampled_median(values);
-  if (is_sparse(values, median)) return put_sparse(values, median, out);
-  put_varied(values, median, out);
+  if (!put_if_sparse(values, median, out)) put_varied(values, median, out);
 }
 
 void take_integers(ArchiveReader& in, std::span<Word> values) {

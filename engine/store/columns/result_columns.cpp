@@ -55,7 +55,7 @@ void code_alerts(Coder& coder, std::span<Alert> rows) {
 }
 
 template <class Coder, class Candle>
-void code_candles(Coder& coder, std::span<Candle> rows) {
+void code_candle_group(Coder& coder, std::span<Candle> rows) {
   coder.deltas(rows, &Candle::series);
   coder.deltas(rows, &Candle::asset);
   coder.deltas(rows, &Candle::seq);
@@ -69,6 +69,14 @@ void code_candles(Coder& coder, std::span<Candle> rows) {
   const auto start_of_trades = [](const Candle& row) { return row.is_of_trades() ? row.time_ns : 0; };
   coder.offsets(rows, &Candle::open_ns, start_of_trades);
   coder.offsets(rows, &Candle::close_ns, start_of_trades);
+}
+
+// A group at a time, which stays in the nearest cache from one column to the next.
+template <class Coder, class Candle>
+void code_candles(Coder& coder, std::span<Candle> rows) {
+  for_each_group(rows.size(), [&](std::size_t first, std::size_t size) {
+    code_candle_group(coder, rows.subspan(first, size));
+  });
 }
 
 // If it throws, `rows` are as they were.

@@ -75,7 +75,9 @@ TEST_CASE("Doubles take little more than their digits") {
   const auto cents = [](Random& random) { return static_cast<double>(random.between(0, 1'023)) / 100; };
   CHECK(bits_each(cents) < 10.3);
   CHECK(bits_each([&](Random& random) { return cents(random) + cents(random) + cents(random); }) < 14);
-  CHECK(bits_each([&](Random& random) { return random.between(0, 3) == 0 ? pack(std::nullopt) : cents(random); }) < 12);
+  CHECK(bits_each([&](Random& random) {
+          return random.between(0, 3) == 0 ? pack(std::nullopt) : cents(random);
+        }) < 12);
   CHECK(bits_each([&](Random& random) { return std::sqrt(cents(random) + 1); }) < 60);
 }
 

@@ -74,8 +74,8 @@ std::string row_bytes(const std::vector<Row>& rows) {
 inline bool is_within_limits(const store::LogBlock& log) {
   const views::Block& block = log.block;
   if (log.row_count > views::Block::capacity || log.stamp_count > log.row_count) return false;
-  constexpr std::array<std::size_t, 8> most_text{max_user_id_bytes, sizeof(views::BarRest), 0, max_asset_bytes,
-                                                 max_name_bytes};
+  constexpr std::array<std::size_t, 8> most_text{max_user_id_bytes, sizeof(views::BarRest), 0,
+                                                 max_asset_bytes, max_name_bytes};
   for (std::uint32_t row = 0; row < log.row_count; ++row) {
     const auto entry = static_cast<std::size_t>(block.entry[row]);
     const std::size_t text = block.text_start[row + 1] - block.text_start[row];

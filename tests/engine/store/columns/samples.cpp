@@ -24,7 +24,8 @@ Word extreme(Random& random) { return random.pick<Word>({0, 1, UINT64_MAX, INT64
 
 std::string any_text(Random& random, std::size_t most) {
   std::string text(random.pick<std::size_t>({0, 1, 6, 6, 17, most}), 'u');
-  for (std::size_t index = 1; index < text.size(); index += 2) text[index] = static_cast<char>(any_bits(random));
+  for (std::size_t index = 1; index < text.size(); index += 2)
+    text[index] = static_cast<char>(any_bits(random));
   return text;
 }
 
@@ -54,12 +55,18 @@ void add_row(Random& random, const HostileRows& from, Entry entry, views::BlockW
   switch (entry) {
     case Entry::trade:
       return writer.add_trade(feed, asset,
-                              {1, from.time(2), from.real(0), from.real(1), from.word(4) % 3 != 0, from.word(3),
-                               any_text(random, max_user_id_bytes)});
+                              {1, from.time(2), from.real(0), from.real(1), from.word(4) % 3 != 0,
+                               from.word(3), any_text(random, max_user_id_bytes)});
     case Entry::bar:
-      return writer.add_bar(
-          feed, asset,
-          {from.time(2), from.time(3), {}, from.real(0), from.real(1), from.real(2), from.real(3), from.real(4)});
+      return writer.add_bar(feed, asset,
+                            {from.time(2),
+                             from.time(3),
+                             {},
+                             from.real(0),
+                             from.real(1),
+                             from.real(2),
+                             from.real(3),
+                             from.real(4)});
     case Entry::dropped:
       return writer.add_dropped(feed, static_cast<Outcome>(from.word(2) % outcome_count));
     case Entry::new_asset:
@@ -85,13 +92,14 @@ std::vector<Word> hostile_words(Random& random, std::size_t count) {
     const Word step = random.pick<Word>({1, 1, 1'000, Word{1} << 42, any_bits(random)});
     const auto shift = random.between(0, 63);
     for (auto left = random.pick({1, 7, 300, 600}); left > 0 && words.size() < count; --left) {
-      const std::array<Word, 7> shapes{base,
-                                       base + step * (any_bits(random) >> shift),
-                                       base + step * (as_signed(any_bits(random)) >> random.between(shift, 63)),
-                                       base + step * words.size(),
-                                       random.between(0, 5) == 0 ? any_bits(random) >> shift : base,
-                                       random.between(0, 50) == 0 ? extreme(random) : random.between(0, 3),
-                                       extreme(random)};
+      const std::array<Word, 7> shapes{
+          base,
+          base + step * (any_bits(random) >> shift),
+          base + step * (as_signed(any_bits(random)) >> random.between(shift, 63)),
+          base + step * words.size(),
+          random.between(0, 5) == 0 ? any_bits(random) >> shift : base,
+          random.between(0, 50) == 0 ? extreme(random) : random.between(0, 3),
+          extreme(random)};
       words.push_back(shapes[shape]);
     }
   }
@@ -139,7 +147,8 @@ Frame hostile_frame(Random& random, std::size_t blocks, std::uint32_t most_rows)
       if (writer.text_size() + max_user_id_bytes >= views::Block::text_capacity) break;
       const auto entry = random.between(1, other_in) == 1 ? static_cast<Entry>(random.between(0, 7)) : usual;
       add_row(random, from, entry, writer);
-      if (entry <= Entry::bar && random.between(0, 30) == 0) log.block.drop(log.row_count, Outcome::duplicate);
+      if (entry <= Entry::bar && random.between(0, 30) == 0)
+        log.block.drop(log.row_count, Outcome::duplicate);
       if (from.word(5) % 4 != 0) continue;
       log.stamp_rows[log.stamp_count] = static_cast<std::uint16_t>(log.row_count);
       log.stamps[log.stamp_count++] = {from.time(6), from.time(7)};
@@ -151,10 +160,10 @@ Frame hostile_frame(Random& random, std::size_t blocks, std::uint32_t most_rows)
 std::vector<StoredAlert> hostile_alerts(Random& random, std::size_t count) {
   std::vector<StoredAlert> rows;
   for (HostileRows from(random, count); rows.size() < count; from.next_row()) {
-    rows.push_back({from.word(0), from.time(1), from.number(2), from.number(3), from.number(4), from.number(5),
-                    from.word(6), from.real(0), from.real(1), from.real(2),
-                    from.word(6) % 3 == 0 ? std::nullopt : std::optional(from.word(7)), from.time(8), from.time(9),
-                    any_text(random, max_user_id_bytes)});
+    rows.push_back({from.word(0), from.time(1), from.number(2), from.number(3), from.number(4),
+                    from.number(5), from.word(6), from.real(0), from.real(1), from.real(2),
+                    from.word(6) % 3 == 0 ? std::nullopt : std::optional(from.word(7)), from.time(8),
+                    from.time(9), any_text(random, max_user_id_bytes)});
   }
   return rows;
 }
@@ -163,8 +172,9 @@ std::vector<StoredCandle> hostile_candles(Random& random, std::size_t count) {
   std::vector<StoredCandle> rows;
   for (HostileRows from(random, count); rows.size() < count; from.next_row()) {
     rows.push_back({from.word(0), from.time(1), from.number(2), from.number(3), from.number(4),
-                    static_cast<StoredCandle::Change>(from.word(5) % 7), from.word(6), from.real(0), from.real(1),
-                    from.real(2), from.real(3), from.real(4), from.real(5), from.time(7), from.time(8)});
+                    static_cast<StoredCandle::Change>(from.word(5) % 7), from.word(6), from.real(0),
+                    from.real(1), from.real(2), from.real(3), from.real(4), from.real(5), from.time(7),
+                    from.time(8)});
   }
   return rows;
 }

@@ -25,7 +25,8 @@ struct Frame {
   // Calls write(BlockWriter&) on a block that has room.
   template <class Write>
   void add(Write write) {
-    if (logs.empty() || !views::BlockWriter(logs.back()->block, logs.back()->row_count).has_room()) add_block();
+    if (logs.empty() || !views::BlockWriter(logs.back()->block, logs.back()->row_count).has_room())
+      add_block();
     views::BlockWriter writer(logs.back()->block, logs.back()->row_count);
     write(writer);
     logs.back()->row_count = writer.rows().end;
