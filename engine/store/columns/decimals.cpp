@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace tapeline::store {
 namespace {
@@ -60,9 +61,10 @@ class ScaleChooser {
   }
 
  private:
-  // A sum of decimals is off by a few units in the last place.
+  // A sum of decimals is off by a few units in the last place. So is any double, given enough digits.
   static bool nearly_fits(double value, double scale) {
-    return zigzag(as_signed(correction_of(value, to_units(value, scale), scale))) < 16;
+    return std::abs(value * scale) < 0x1p46 &&
+           zigzag(as_signed(correction_of(value, to_units(value, scale), scale))) < 16;
   }
 
   std::array<std::uint8_t, powers_of_ten.size()> needing_{};

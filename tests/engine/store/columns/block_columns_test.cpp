@@ -1,6 +1,6 @@
 #include "engine/store/columns/block_columns.hpp"
 
-#include <set>
+#include <map>
 
 #include "tests/engine/store/columns/row_bytes.hpp"
 #include "tests/engine/store/columns/samples.hpp"
@@ -27,25 +27,31 @@ Rows decoded(std::string_view bytes) {
   return rows;
 }
 
-Rows kept_of(Frame frame) {
-  std::set<std::int64_t> sources;
-  for (auto log = frame.logs.rbegin(); log != frame.logs.rend(); ++log) {
-    Block& block = (*log)->block;
-    for (std::uint32_t row = (*log)->row_count; row-- > 0;) {
-      if (block.entry[row] != Entry::position || sources.insert(block.time_ns[row]).second) continue;
-      block.time_ns[row] = 0;
-      block.trade_id[row] = 0;
+Rows kept_of(const Frame& frame) {
+  std::map<std::int64_t, std::size_t> positions_left;
+  for (const auto& log : frame.logs) {
+    for (std::uint32_t row = 0; row < log->row_count; ++row) {
+      if (log->block.entry[row] == Entry::position) ++positions_left[log->block.time_ns[row]];
     }
   }
   Rows rows;
-  for (const auto& log : frame.logs) append_row_bytes(*log, rows);
+  for (const auto& log : frame.logs) {
+    const auto kept = std::make_unique<LogBlock>(*log);
+    Block& block = kept->block;
+    for (std::uint32_t row = 0; row < log->row_count; ++row) {
+      if (block.entry[row] != Entry::position || --positions_left[block.time_ns[row]] == 0) continue;
+      block.time_ns[row] = 0;
+      block.trade_id[row] = 0;
+    }
+    append_row_bytes(*kept, rows);
+  }
   return rows;
 }
 
 // Returns its size.
-std::size_t check_round_trip(Frame frame) {
+std::size_t check_round_trip(const Frame& frame) {
   const std::string bytes = frame.encoded();
-  const bool is_same = decoded(bytes) == kept_of(std::move(frame));
+  const bool is_same = decoded(bytes) == kept_of(frame);
   REQUIRE(is_same);
   return bytes.size();
 }
@@ -67,7 +73,7 @@ TEST_CASE("A frame of as many trades as fit comes back") {
     for (; log.row_count < Block::capacity; ++log.row_count)
       writer.add_trade(0, max_assets - 1 - log.row_count % 3, {.user_id = std::string(32, 'u')});
   }
-  check_round_trip(std::move(frame));
+  check_round_trip(frame);
 }
 
 TEST_CASE("A dropped row loses its asset and its text") {
@@ -78,7 +84,7 @@ TEST_CASE("A dropped row loses its asset and its text") {
     CHECK(log.block.asset[0] == 0);
     CHECK(log.block.text_of(0).empty());
   });
-  check_round_trip(std::move(frame));
+  check_round_trip(frame);
 }
 
 TEST_CASE("The visitor may encode and decode other frames") {
@@ -144,7 +150,7 @@ TEST_CASE("Trade ids that rise for each asset, and unlike decimals, cost little"
                             .trade_id = ++ids[asset]};
     frame.add([&](BlockWriter& writer) { writer.add_trade(0, asset, trade); });
   }
-  CHECK(check_round_trip(std::move(frame)) < count);
+  CHECK(check_round_trip(frame) < count);
 }
 
 TEST_CASE("Bars are small") {
@@ -155,7 +161,7 @@ TEST_CASE("Bars are small") {
     const Bar bar{row.time_ns, 4 * hour_ns, {}, row.open, row.high, row.low, row.close, row.volume};
     frame.add([&](BlockWriter& writer) { writer.add_bar(0, row.asset, bar); });
   }
-  CHECK(check_round_trip(std::move(frame)) < 7 * candles.size());
+  CHECK(check_round_trip(frame) < 7 * candles.size());
 }
 
 }  // namespace

@@ -79,6 +79,7 @@ TEST_CASE("Doubles take little more than their digits") {
           return random.between(0, 3) == 0 ? pack(std::nullopt) : cents(random);
         }) < 12);
   CHECK(bits_each([&](Random& random) { return std::sqrt(cents(random) + 1); }) < 60);
+  CHECK(bits_each([](Random& random) { return std::exp(3 * random.normal()); }) < 70);
 }
 
 }  // namespace

@@ -111,8 +111,8 @@ std::vector<double> hostile_doubles(Random& random, std::size_t count) {
   const auto odd_in = random.pick({1, 3, 100, 1'000'000});
   std::vector<double> values;
   for (const Word word : hostile_words(random, count)) {
-    const double odd = random.pick<double>({std::bit_cast<double>(word), -0.0, pack(std::nullopt), -HUGE_VAL,
-                                            5e-324, 0x1p62, -0x1p63, 0.1 + 0.2, 1.7e308});
+    const auto odd = random.pick<double>({std::bit_cast<double>(word), -0.0, pack(std::nullopt), -HUGE_VAL,
+                                          5e-324, 0x1p62, -0x1p63, 0.1 + 0.2, 1.7e308});
     const double decimal = static_cast<double>(as_signed(word) % 10'000'000) / scale;
     values.push_back(random.between(1, odd_in) == 1 ? odd : decimal);
   }
