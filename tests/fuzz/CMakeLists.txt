@@ -4,3 +4,7 @@ foreach(name file_reader time_parser)
   target_link_libraries(${name}_fuzz PRIVATE tapeline_files absl::time)
   target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
 endforeach()
+
+add_executable(columns_fuzz columns_fuzz.cpp)
+target_link_libraries(columns_fuzz PRIVATE tapeline_columns)
+target_link_options(columns_fuzz PRIVATE -fsanitize=fuzzer)
