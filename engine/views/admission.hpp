@@ -7,6 +7,7 @@
 
 #include "engine/views/block.hpp"
 #include "engine/views/recent_ids.hpp"
+#include "ipc/archive.hpp"
 #include "ipc/record_checks.hpp"
 
 namespace tapeline::views {
@@ -38,6 +39,11 @@ class Admission {
 
   Outcome admit_bar(const Bar& bar, TimeLimits limits);
 
+  struct Image;
+  void freeze(std::uint32_t asset, Image& image) const;
+  // The range only narrows, and an asset that has ids keeps them.
+  void load(std::uint32_t asset, ArchiveReader in);
+
  private:
   // Bars must end before trades begin, or volume would be counted twice.
   struct Range {
@@ -61,6 +67,21 @@ class Admission {
   std::vector<Range> ranges_;                                // by asset
   std::vector<std::vector<FeedIds>> ids_;                    // by asset
   std::vector<std::vector<std::uint32_t>> assets_with_ids_;  // by feed
+};
+
+struct Admission::Image {
+  struct Feed {
+    std::uint32_t number;
+    std::size_t first;  // in `ids`
+    std::size_t count;
+  };
+
+  void write(ArchiveWriter& out) const;
+  void clear();
+
+  Range range;
+  std::vector<Feed> feeds;
+  std::vector<std::uint64_t> ids;
 };
 
 }  // namespace tapeline::views

@@ -25,6 +25,21 @@ class Averages {
   // Null until the asset has a value. It is good until the next call.
   const Average* current(std::uint32_t asset, std::uint32_t view);
 
+  struct Image {
+    struct Window {
+      LastValues::Image values;
+      bool weighted = false;
+    };
+
+    void write(ArchiveWriter& out) const;
+    void clear();
+
+    std::vector<Window> windows;  // by view
+  };
+
+  void freeze(std::uint32_t asset, Image& image) const;
+  void load(std::uint32_t asset, ArchiveReader in, std::span<const AverageSettings> saved_under);
+
  private:
   void apply_view(std::uint32_t view, const Block& block, Rows rows);
 

@@ -13,6 +13,8 @@ using Bucket = std::uint32_t;
 
 inline constexpr int bucket_shift = 52 - 10;
 inline constexpr Bucket no_bucket = UINT32_MAX;
+inline constexpr Bucket last_bucket =
+    std::bit_cast<std::uint64_t>(std::numeric_limits<double>::max()) >> bucket_shift;
 
 // Zero and NaN have no bucket. A product that overflowed goes into the last one.
 inline Bucket bucket_of(double value) {

@@ -34,7 +34,8 @@ bool same_values(const Bar& left, const Bar& right) {
 
 }  // namespace
 
-Candles::Candles(std::span<const CandleSettings> settings, const Catalog& catalog) : catalog_(&catalog) {
+Candles::Candles(std::span<const CandleSettings> settings, const Catalog& catalog)
+    : catalog_(&catalog), settings_(settings.begin(), settings.end()) {
   for (const CandleSettings& view : settings) {
     const Calendar calendar(view.tz, view.offset_ns);
     for (const Interval& interval : view.intervals) {
@@ -87,6 +88,7 @@ void Candles::prefetch_asset(std::uint32_t asset) const {
   end_run(asset);
   const Ohlcv trade = Ohlcv::of_trade(time_ns, price, volume);
   const std::int64_t asset_time_ns = std::max(time_of(asset), time_ns);
+  set_time(asset, asset_time_ns);
   for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
     close_if_past(place, asset_time_ns, sink);
     State* state = state_for(place, time_ns, asset_time_ns);
@@ -105,7 +107,7 @@ void Candles::end_run(std::uint32_t asset) {
   Run& run = runs_[asset];
   if (run.until_ns == INT64_MIN) return;
   for (Track& track : std::span(&track_at({asset, 0}), series_.size())) track.newest.trades.merge(run.trades);
-  run = {};
+  run = {.trades = Ohlcv::following(run.trades.close_ns)};
 }
 
 void Candles::start_run(std::uint32_t asset, std::int64_t asset_time_ns) {
@@ -117,21 +119,28 @@ void Candles::start_run(std::uint32_t asset, std::int64_t asset_time_ns) {
   runs_[asset] = {until_ns, Ohlcv::following(asset_time_ns)};
 }
 
+void Candles::hold_bar(const Bar& bar) {
+  auto& [held, room] = bars_[bar.asset.index];
+  if (held.size() >= room) forget_old_bars(bar.asset.index);
+  if (held.size() >= room) room = std::max<std::size_t>(2, 2 * held.size());
+  insert_growing(held, first_bar_from(held, bar.time_ns) - held.begin(), bar);
+}
+
 void Candles::add_bar(const Bar& bar, Sink& sink) {
   const std::uint32_t asset = bar.asset.index;
   end_run(asset);
   const std::int64_t asset_time_ns = std::max(time_of(asset), bar.time_ns);
 
-  auto& bars = bars_[asset];
+  auto& bars = bars_[asset].held;
   const auto place_of_bar = first_bar_from(bars, bar.time_ns);
   std::optional<Bar> replaced;
   if (place_of_bar != bars.end() && place_of_bar->time_ns == bar.time_ns) {
     if (same_values(*place_of_bar, bar)) return;
     replaced = std::exchange(*place_of_bar, bar);
   } else if (bar.time_ns == asset_time_ns || !is_stale_in_every_series(asset, bar.time_ns, asset_time_ns)) {
-    if (bars.full()) forget_old_bars(asset);
-    insert_growing(bars, first_bar_from(bars, bar.time_ns) - bars.begin(), bar);
+    hold_bar(bar);
   }
+  set_time(asset, asset_time_ns);
 
   for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
     close_if_past(place, asset_time_ns, sink);
@@ -162,8 +171,7 @@ void Candles::close_if_past(Place place, std::int64_t asset_time_ns, Sink& sink)
 }
 
 bool Candles::is_stale(Place place, std::int64_t time_ns, std::int64_t asset_time_ns) {
-  Series& series = series_[place.series];
-  return series.buckets.bucket_of(time_ns).end_ns <= asset_time_ns - series.lateness_ns;
+  return series_[place.series].buckets.bucket_of(time_ns).end_ns <= horizon_of(place, asset_time_ns);
 }
 
 bool Candles::is_stale_in_every_series(std::uint32_t asset, std::int64_t time_ns,
@@ -178,7 +186,7 @@ bool Candles::is_stale_in_every_series(std::uint32_t asset, std::int64_t time_ns
 Candles::State* Candles::state_for(Place place, std::int64_t time_ns, std::int64_t asset_time_ns) {
   Track& track = track_at(place);
   Series& series = series_[place.series];
-  const std::int64_t horizon_ns = asset_time_ns - series.lateness_ns;
+  const std::int64_t horizon_ns = horizon_of(place, asset_time_ns);
   const auto unless_stale = [&](State& state) { return state.span.end_ns > horizon_ns ? &state : nullptr; };
   if (track.newest.span.holds(time_ns)) return unless_stale(track.newest);
 
@@ -211,13 +219,13 @@ void Candles::forget_old_candles(Track& track, std::int64_t horizon_ns) {
 }
 
 void Candles::forget_old_bars(std::uint32_t asset) {
-  auto& bars = bars_[asset];
+  auto& bars = bars_[asset].held;
   if (bars.empty()) return;
   const std::int64_t asset_time_ns = time_of(asset);
   std::int64_t oldest_needed_ns = asset_time_ns;
   for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
     Track& track = track_at(place);
-    const std::int64_t horizon_ns = asset_time_ns - series_[place.series].lateness_ns;
+    const std::int64_t horizon_ns = horizon_of(place, asset_time_ns);
     forget_old_candles(track, horizon_ns);
     const State& oldest = track.earlier.empty() ? track.newest : track.earlier.front();
     if (!oldest.closed || oldest.span.end_ns > horizon_ns) {
@@ -225,7 +233,7 @@ void Candles::forget_old_bars(std::uint32_t asset) {
     }
   }
   bars.erase_begin(first_bar_from(bars, oldest_needed_ns) - bars.begin());
-  if (bars.empty()) bars.set_capacity(0);
+  if (bars.empty()) bars_[asset] = Bars();
 }
 
 CandleKey Candles::key_of(Place place, std::int64_t time_ns) {
@@ -234,7 +242,7 @@ CandleKey Candles::key_of(Place place, std::int64_t time_ns) {
 
 CandleParts Candles::parts_of(Place place, const State& state) const {
   CandleParts parts{.key = {state.span.start_ns, place.asset, place.series}, .trades = state.trades};
-  const auto& bars = bars_[place.asset];
+  const auto& bars = bars_[place.asset].held;
   for (auto bar = first_bar_from(bars, state.span.start_ns);
        bar != bars.end() && bar->time_ns < state.span.end_ns; ++bar) {
     if (series_[place.series].takes(*bar)) parts.bars.merge(Ohlcv::of_bar(*bar));
@@ -253,13 +261,17 @@ void Candles::publish(Place place, State& state, Sink& sink) {
 }
 
 void Candles::describe(const CandleParts& parts, Candle& candle) const {
-  Ohlcv whole = parts.bars;
-  whole.merge(parts.trades);
   const Series& series = series_[parts.key.series];
   candle.view = series.view.view();
-  candle.start_ns = parts.key.start_ns;
   candle.asset = catalog_->asset(parts.key.asset);
   candle.interval = series.buckets.interval().name;
+  views::describe(parts, candle);
+}
+
+void describe(const CandleParts& parts, Candle& candle) {
+  Ohlcv whole = parts.bars;
+  whole.merge(parts.trades);
+  candle.start_ns = parts.key.start_ns;
   candle.open = whole.open;
   candle.high = whole.high;
   candle.low = whole.low;
@@ -275,14 +287,6 @@ std::optional<CandleParts> Candles::forming(std::uint32_t asset, std::uint32_t s
   CandleParts parts = parts_of({asset, series}, newest);
   parts.trades.merge(runs_[asset].trades);
   return parts.empty() ? std::nullopt : std::optional(parts);
-}
-
-std::int64_t Candles::time_of(std::uint32_t asset) const {
-  if (runs_[asset].until_ns != INT64_MIN) return runs_[asset].trades.close_ns;
-  // Every trade reaches every series, and trades come after bars.
-  const Ohlcv& trades = track_at({asset, 0}).newest.trades;
-  if (!trades.empty()) return trades.close_ns;
-  return bars_[asset].empty() ? earliest_time_ns : bars_[asset].back().time_ns;
 }
 
 std::int64_t Candles::next_silent_close_ns(std::uint32_t asset) const {

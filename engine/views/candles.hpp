@@ -2,6 +2,7 @@
 // late record may still amend.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -13,6 +14,7 @@
 #include "engine/views/calendar.hpp"
 #include "engine/views/catalog.hpp"
 #include "engine/views/sink.hpp"
+#include "ipc/archive.hpp"
 
 namespace tapeline::views {
 
@@ -26,6 +28,9 @@ struct Series {
 
   bool takes(const Bar& bar) const { return bar.length_ns <= nominal_ns; }
 };
+
+// Fills in the start and the numbers.
+void describe(const CandleParts& parts, Candle& candle);
 
 class Candles {
  public:
@@ -42,9 +47,13 @@ class Candles {
   std::optional<CandleParts> forming(std::uint32_t asset, std::uint32_t series) const;
 
   // The asset's time: that of its newest event.
-  std::int64_t time_of(std::uint32_t asset) const;
+  std::int64_t time_of(std::uint32_t asset) const { return runs_[asset].trades.close_ns; }
   // The earliest time for which a silence entry would close one of its candles.
   std::int64_t next_silent_close_ns(std::uint32_t asset) const;
+
+  struct Image;
+  void freeze(std::uint32_t asset, Image& image) const;
+  void load(std::uint32_t asset, ArchiveReader in, std::span<const CandleSettings> saved_under);
 
  private:
   struct State {
@@ -58,12 +67,22 @@ class Candles {
   // merged into those when the run ends, so a usual trade costs the same for any number of intervals.
   struct Run {
     std::int64_t until_ns = INT64_MIN;
-    Ohlcv trades;
+    Ohlcv trades = Ohlcv::following(earliest_time_ns);  // between runs too, it ends at the asset's time
   };
 
   struct Track {
     State newest;
     boost::circular_buffer<State> earlier;  // oldest first
+    // The horizon is never before this. Views with a shorter lateness have let earlier candles go.
+    std::int64_t floor_ns = INT64_MIN;
+
+    bool empty() const { return newest.span.end_ns == INT64_MIN; }
+  };
+
+  struct Bars {
+    boost::circular_buffer<Bar> held;  // those of every candle still held, by time
+    // Old ones are forgotten when there are this many. It is saved, as it decides which repeats are noticed.
+    std::size_t room = 0;
   };
 
   struct Place {
@@ -78,10 +97,18 @@ class Candles {
   void add_trade_slowly(std::uint32_t asset, std::int64_t time_ns, double price, double volume, Sink& sink);
   void end_run(std::uint32_t asset);
   void start_run(std::uint32_t asset, std::int64_t asset_time_ns);
+  // Only between runs.
+  void set_time(std::uint32_t asset, std::int64_t time_ns) { runs_[asset].trades.close_ns = time_ns; }
+  void hold_bar(const Bar& bar);
+  void unite_bars(std::uint32_t asset, const Image& saved);
   void add_bar(const Bar& bar, Sink& sink);
   void close_in_silence(std::uint32_t asset, std::int64_t time_ns, Sink& sink);
 
   void close_if_past(Place place, std::int64_t asset_time_ns, Sink& sink);
+  // Candles that end at or before it can no longer be amended.
+  std::int64_t horizon_of(Place place, std::int64_t asset_time_ns) const {
+    return std::max(asset_time_ns - series_[place.series].lateness_ns, track_at(place).floor_ns);
+  }
   bool is_stale(Place place, std::int64_t time_ns, std::int64_t asset_time_ns);
   bool is_stale_in_every_series(std::uint32_t asset, std::int64_t time_ns, std::int64_t asset_time_ns);
   State* state_for(Place place, std::int64_t time_ns, std::int64_t asset_time_ns);
@@ -93,10 +120,30 @@ class Candles {
   void publish(Place place, State& state, Sink& sink);
 
   const Catalog* catalog_;
+  std::vector<CandleSettings> settings_;
   std::vector<Series> series_;
-  std::vector<Run> runs_;                          // by asset
-  std::vector<Track> tracks_;                      // by asset, then series
-  std::vector<boost::circular_buffer<Bar>> bars_;  // by asset: those of every candle still held, by time
+  std::vector<Run> runs_;      // by asset
+  std::vector<Track> tracks_;  // by asset, then series
+  std::vector<Bars> bars_;     // by asset
+};
+
+struct Candles::Image {
+  struct Cut {
+    std::int64_t usual_horizon_ns;  // by lateness alone
+    std::int64_t horizon_ns;
+    std::size_t first;  // in `states`
+    std::size_t count;
+  };
+
+  void write(ArchiveWriter& out) const;
+  void read(ArchiveReader in, std::uint32_t asset, std::span<const CandleSettings> saved_under);
+  void clear();
+
+  Run run;
+  std::vector<Cut> tracks;  // by series
+  std::vector<State> states;
+  std::vector<Bar> bars;
+  std::size_t bar_room = 0;
 };
 
 }  // namespace tapeline::views

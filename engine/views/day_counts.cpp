@@ -1,7 +1,9 @@
 #include "engine/views/day_counts.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
+#include <vector>
 
 namespace tapeline::views {
 
@@ -22,11 +24,26 @@ void DayCounts::tidy() {
   tidy_size_ = size_;
 }
 
-// By a quarter, not double: these lists are most of the engine's memory.
-void DayCounts::grow() {
-  const std::size_t size = bytes_.size() + bytes_.size() / 4 + 4 * longest_entry;
-  bytes_.reserve(size);
-  bytes_.resize(size);
+void DayCounts::clear() {
+  if (bytes_.use_count() != 1) *this = {};
+  size_ = tidy_size_ = last_bucket_ = 0;
+}
+
+void DayCounts::reallocate(std::size_t capacity) {
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): its size is not fixed
+  auto bytes = std::make_shared_for_overwrite<std::uint8_t[]>(capacity);
+  std::copy_n(bytes_.get(), size_, bytes.get());
+  bytes_ = std::move(bytes);
+  capacity_ = capacity;
+}
+
+const std::uint8_t* DayCounts::copy_in(std::string_view list) {
+  clear();
+  reallocate(list.size() + 2);
+  size_ = list.size();
+  std::memcpy(bytes_.get(), list.data(), size_);
+  std::memset(bytes_.get() + size_, 0, 2);
+  return bytes_.get();
 }
 
 }  // namespace tapeline::views

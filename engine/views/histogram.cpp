@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace tapeline::views {
 
@@ -37,6 +38,17 @@ void Histogram::release_empty_pages() {
   first_page_ += static_cast<std::uint32_t>(unused);
 }
 
+void Histogram::copy_fresh(FreshCopy& copy) const {
+  constexpr std::uint32_t ahead = 8;
+  for (std::uint32_t page = 0; page < fresh_.size(); ++page) {
+    if (page + ahead < fresh_.size() && fresh_[page + ahead] != nullptr)
+      prefetch_whole(*fresh_[page + ahead]);
+    if (fresh_[page] == nullptr) continue;
+    copy.first_buckets.push_back(first_bucket_of(page));
+    copy.pages.push_back(*fresh_[page]);
+  }
+}
+
 std::uint64_t Histogram::count(Bucket bucket) const {
   return find_page(bucket) != nullptr ? count_on_page(bucket) : 0;
 }
@@ -62,6 +74,22 @@ Bucket Histogram::next_below(Bucket bucket) const {
     }
   }
   return no_bucket;
+}
+
+Histogram::Rank Histogram::find_largest(std::uint64_t nth) const {
+  std::uint64_t above = 0;
+  auto page = static_cast<std::uint32_t>(fresh_.size() - 1);
+  for (;; --page) {
+    prefetch_page(page - 4);
+    const std::uint64_t total = page_total(page);
+    if (above + total >= nth) break;
+    above += total;
+  }
+  for (Bucket bucket = first_bucket_of(page + 1) - 1;; --bucket) {
+    const std::uint64_t count = count_on_page(bucket);
+    if (above + count >= nth) return {bucket, above};
+    above += count;
+  }
 }
 
 void Histogram::add_page(Bucket bucket) {
@@ -95,6 +123,18 @@ std::uint64_t Histogram::count_on_page(Bucket bucket) const {
       std::uint64_t{(*fresh_[page])[bucket % page_buckets]} + (*settled_[page])[bucket % page_buckets];
   if (carries_) [[unlikely]] {
     if (const auto carried = carries_->find(bucket); carried != carries_->end()) total += carried->second;
+  }
+  return total;
+}
+
+std::uint64_t Histogram::page_total(std::uint32_t page) const {
+  if (fresh_[page] == nullptr) return 0;
+  std::uint64_t total = std::accumulate(settled_[page]->begin(), settled_[page]->end(), std::uint64_t{0}) +
+                        std::accumulate(fresh_[page]->begin(), fresh_[page]->end(), std::uint32_t{0});
+  if (carries_) [[unlikely]] {
+    std::for_each(carries_->lower_bound(first_bucket_of(page)),
+                  carries_->lower_bound(first_bucket_of(page + 1)),
+                  [&](const auto& carried) { total += carried.second; });
   }
   return total;
 }

@@ -1,47 +1,50 @@
 #include "engine/views/last_values.hpp"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 namespace tapeline::views {
 
 void LastValues::grow(Point point) {
-  if (points_.size() == points_.capacity()) {
-    points_.reserve(std::min<std::size_t>(capacity_, std::max<std::size_t>(16, 2 * points_.size())));
+  if (open_.size() == open_.capacity()) {
+    const std::size_t most = std::min(segment_size, capacity_ - next_ / segment_size * segment_size);
+    open_.reserve(std::min(most, std::max<std::size_t>(16, 2 * std::size_t{next_})));
   }
-  points_.push_back(point);
+  open_.push_back(point);
 }
 
 void LastValues::add_or_replace(const Point& point) {
   const std::uint32_t rank = point.time_ns > newest_ns_ ? 0 : count_up_to(point.time_ns);
-  if (rank == 0 || points_[slot_of(rank - 1)].time_ns != point.time_ns)
+  if (rank == 0 || at(slot_of(rank - 1)).time_ns != point.time_ns)
     return add(point.time_ns, point.value, point.weight);
   const std::uint32_t slot = slot_of(rank - 1);
-  if (!point.differs_from(points_[slot])) return;
+  if (!point.differs_from(at(slot))) return;
   ++version_;
-  points_[slot] = point;
+  own(slot) = point;
   sum_again(rank - 1, rank);
 }
 
 void LastValues::add_late(Point point) {
-  if (is_full() && point.time_ns < points_[next_].time_ns) return;
+  if (is_full() && point.time_ns < at(next_).time_ns) return;
   const std::uint32_t rank = count_up_to(point.time_ns) - (is_full() ? 1 : 0);
   push(point.time_ns, point.value, point.weight);
-  // The newer values move up by one, in two runs if they pass the ring's end.
-  const auto at = [&](std::uint32_t slot) { return points_.begin() + slot; };
-  const std::uint32_t place = slot_of(rank);
-  std::uint32_t newest = slot_of(count() - 1);
-  if (newest < place) {
-    std::copy_backward(at(0), at(newest), at(newest + 1));
-    points_.front() = points_.back();
-    newest = capacity_ - 1;
+  // The newer values move up by one, a segment at a time.
+  std::uint32_t hole = count() - 1;
+  while (hole > rank) {
+    const std::uint32_t slot = slot_of(hole);
+    Point* const last = &own(slot);
+    const std::uint32_t run = std::min(hole - rank, slot % segment_size);
+    std::copy_backward(last - run, last, last + 1);
+    hole -= run;
+    if (hole > rank) *(last - run) = at(slot_of(--hole));
   }
-  std::copy_backward(at(place), at(newest), at(newest + 1));
-  points_[place] = point;
+  own(slot_of(rank)) = point;
   sum_again(rank, count());
 }
 
 std::optional<double> LastValues::mean() {
-  Sums& known = sums();
+  Rest& known = rest();
   const std::uint32_t chunk = next_ / chunk_size;
   const std::uint32_t chunks = (capacity_ + chunk_size - 1) / chunk_size;
   WeightedSum total = known.other_chunks.total(
@@ -53,29 +56,59 @@ std::optional<double> LastValues::mean() {
   const std::uint32_t size = std::min(chunk_size, capacity_ - first);
   total.add(known.open_chunk.total(added_ - written, written, is_full() ? written : size, size,
                                    [&](WeightedSum& sum, std::uint32_t index) {
-                                     sum.add(points_[first + index].value, points_[first + index].weight);
+                                     const Point& point = open_[first % segment_size + index];
+                                     sum.add(point.value, point.weight);
                                    }));
   return total.mean();
 }
 
-LastValues::Sums& LastValues::sums() {
-  if (!sums_) sums_ = std::make_unique<Sums>();
-  return *sums_;
+const LastValues::Point& LastValues::at(std::uint32_t slot) const {
+  const std::uint32_t segment = slot / segment_size;
+  return (segment == next_ / segment_size ? open_ : *rest_->segments[segment])[slot % segment_size];
+}
+
+LastValues::Point& LastValues::own(std::uint32_t slot) {
+  const std::uint32_t segment = slot / segment_size;
+  return (segment == next_ / segment_size ? open_ : own_segment(segment))[slot % segment_size];
+}
+
+LastValues::Segment& LastValues::own_segment(std::uint32_t segment) {
+  auto& segments = rest().segments;
+  while (segments.size() <= segment) segments.push_back(std::make_shared<Segment>());
+  if (segments[segment].use_count() != 1) segments[segment] = std::make_shared<Segment>(*segments[segment]);
+  return *segments[segment];
+}
+
+void LastValues::move_to(std::uint32_t slot) {
+  if (slot / segment_size != next_ / segment_size) {
+    open_.swap(own_segment(next_ / segment_size));
+    open_.swap(own_segment(slot / segment_size));
+  }
+  next_ = slot;
+}
+
+LastValues::Rest& LastValues::rest() {
+  if (!rest_) rest_ = std::make_unique<Rest>();
+  return *rest_;
+}
+
+void LastValues::end_chunk(std::uint32_t slot) {
+  move_to(std::exchange(next_, slot));
+  sum_chunk(slot / chunk_size);
 }
 
 void LastValues::sum_chunk(std::uint32_t chunk) {
+  const std::uint32_t first = chunk * chunk_size;
   WeightedSum sum;
-  for (std::uint32_t slot = chunk * chunk_size; slot < std::min((chunk + 1) * chunk_size, capacity_);
-       ++slot) {
-    sum.add(points_[slot].value, points_[slot].weight);
-  }
-  auto& by_chunk = sums().by_chunk;
+  for (const Point& point : std::span(&at(first), std::min(chunk_size, capacity_ - first)))
+    sum.add(point.value, point.weight);
+  auto& by_chunk = rest().by_chunk;
   if (chunk == by_chunk.size()) by_chunk.emplace_back();
   by_chunk[chunk] = sum;
 }
 
 void LastValues::sum_again(std::uint32_t begin, std::uint32_t end) {
-  if (!sums_) return;
+  if (!rest_) return;
   const std::uint32_t open_chunk = next_ / chunk_size;
   for (std::uint32_t rank = begin; rank < end;) {
     const std::uint32_t slot = slot_of(rank);
@@ -83,10 +116,10 @@ void LastValues::sum_again(std::uint32_t begin, std::uint32_t end) {
     const std::uint32_t run = std::min({end - rank, chunk_size - slot % chunk_size, capacity_ - slot});
     if (chunk == open_chunk) {
       for (const std::uint32_t edge : {slot, slot + run - 1})
-        sums_->open_chunk.forget(edge % chunk_size, next_ % chunk_size);
+        rest_->open_chunk.forget(edge % chunk_size, next_ % chunk_size);
     } else {
       sum_chunk(chunk);
-      sums_->other_chunks.forget(chunk, open_chunk);
+      rest_->other_chunks.forget(chunk, open_chunk);
     }
     rank += run;
   }
@@ -98,12 +131,16 @@ std::uint32_t LastValues::slot_of(std::uint32_t rank) const {
 }
 
 std::uint32_t LastValues::count_up_to(std::int64_t time_ns) const {
-  const auto count_in = [&](auto begin, auto end) {
-    return static_cast<std::uint32_t>(std::ranges::upper_bound(begin, end, time_ns, {}, &Point::time_ns) -
-                                      begin);
-  };
-  const auto write_position = points_.begin() + next_;
-  return count_in(points_.begin(), write_position) + count_in(write_position, points_.end());
+  std::uint32_t low = 0;
+  for (std::uint32_t high = count(); low < high;) {
+    const std::uint32_t middle = low + (high - low) / 2;
+    if (at(slot_of(middle)).time_ns <= time_ns) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
 }
 
 }  // namespace tapeline::views

@@ -2,6 +2,8 @@
 //
 // The values sit in a ring, in chunks. A chunk is summed when it has been filled, so the mean is the sum of
 // the other chunks and of the one being written, and reading it never takes a pass over all N values.
+//
+// A long ring is held in segments. Images share all but the open one, which holds the write position.
 #pragma once
 
 #include <bit>
@@ -11,6 +13,7 @@
 #include <vector>
 
 #include "engine/views/lap_sums.hpp"
+#include "ipc/archive.hpp"
 #include "ipc/cache.hpp"
 
 namespace tapeline::views {
@@ -32,7 +35,7 @@ class alignas(cache_line_bytes) LastValues {
 
   explicit LastValues(std::uint32_t capacity) : capacity_(capacity) {}
 
-  void prefetch_next() const { prefetch(points_.data() + next_); }
+  void prefetch_next() const { prefetch(open_.data() + next_ % segment_size); }
 
   void add(std::int64_t time_ns, double value, double weight) {
     if (time_ns >= newest_ns_) [[likely]] {
@@ -51,10 +54,29 @@ class alignas(cache_line_bytes) LastValues {
   std::uint32_t count() const { return added_ < capacity_ ? static_cast<std::uint32_t>(added_) : capacity_; }
   std::uint64_t version() const { return version_; }
 
+  using Segment = std::vector<Point>;
+
+  struct Image {
+    void write(ArchiveWriter& out, bool weighted) const;
+    void clear();
+
+    std::uint64_t version = 0;
+    std::uint64_t added = 0;
+    std::uint32_t capacity = 0;
+    Segment open;
+    std::vector<std::shared_ptr<const Segment>> segments;
+  };
+
+  void freeze(Image& image) const;
+  // Does nothing unless it is empty. Values that are not weighted have the weight 1.
+  void load(ArchiveReader in, bool weighted);
+
  private:
   static constexpr std::uint32_t chunk_size = 256;
+  static constexpr std::uint32_t segment_size = 16 * chunk_size;
 
-  struct Sums {
+  struct Rest {
+    std::vector<std::shared_ptr<Segment>> segments;  // the open one's values are in open_ instead
     std::vector<WeightedSum> by_chunk;
     LapSums other_chunks;
     LapSums open_chunk;
@@ -65,7 +87,7 @@ class alignas(cache_line_bytes) LastValues {
   // Takes no Point: one built in memory and copied whole would stall on its own stores.
   void push(std::int64_t time_ns, double value, double weight) {
     if (is_full()) [[likely]] {
-      Point& oldest = points_[next_];
+      Point& oldest = open_[next_ % segment_size];
       version_ += oldest.differs_from({time_ns, value, weight}) ? 1 : 0;
       oldest = {time_ns, value, weight};
     } else {
@@ -76,7 +98,7 @@ class alignas(cache_line_bytes) LastValues {
     const std::uint32_t slot = next_;
     next_ = (slot + 1) * static_cast<std::uint32_t>(slot + 1 != capacity_);  // a branch would be mispredicted
     if (capacity_ > chunk_size && next_ % chunk_size == 0) [[unlikely]]
-      sum_chunk(slot / chunk_size);
+      end_chunk(slot);
   }
 
   void grow(Point point);
@@ -84,7 +106,14 @@ class alignas(cache_line_bytes) LastValues {
   // Ranks count from the oldest value.
   std::uint32_t slot_of(std::uint32_t rank) const;
   std::uint32_t count_up_to(std::int64_t time_ns) const;
-  Sums& sums();
+  const Point& at(std::uint32_t slot) const;
+  // For changing its segment: if an image shares that, it is copied first.
+  Point& own(std::uint32_t slot);
+  Segment& own_segment(std::uint32_t segment);
+  void move_to(std::uint32_t slot);
+  Rest& rest();
+  // The write position has just left the chunk of that slot.
+  void end_chunk(std::uint32_t slot);
   void sum_chunk(std::uint32_t chunk);
   // The values of the ranks [begin, end) have changed.
   void sum_again(std::uint32_t begin, std::uint32_t end);
@@ -94,8 +123,8 @@ class alignas(cache_line_bytes) LastValues {
   std::uint64_t added_ = 0;
   std::uint32_t capacity_;
   std::uint32_t next_ = 0;
-  std::vector<Point> points_;
-  std::unique_ptr<Sums> sums_;  // apart, so that the rest fits one cache line
+  Segment open_;
+  std::unique_ptr<Rest> rest_;  // apart, so that what a usual value needs fits one cache line
 };
 
 }  // namespace tapeline::views

@@ -24,6 +24,15 @@ void Outliers::add_asset(std::string_view name) {
   }
 }
 
+std::optional<Level> Outliers::level(std::uint32_t asset, std::uint32_t view,
+                                     std::optional<Quantile> quantile) const {
+  const QuantileWindow& window = window_at(asset, view);
+  if (window.samples() == 0) return std::nullopt;
+  return Level{views_[view].name, quantile.value_or(window.rule().quantile),
+               quantile ? window.threshold_at(*quantile) : window.threshold(), window.samples(),
+               window.days()};
+}
+
 [[gnu::flatten]] void Outliers::apply(const Block& block, Rows rows, Sink& sink) {
   if (rows.size() == 1) {
     apply_lone_row(block, rows.begin, sink);
@@ -70,7 +79,7 @@ void Outliers::apply_lone_row(const Block& block, std::uint32_t row, Sink& sink)
 // Row by row and not view by view, so that the order of alerts does not depend on the batching.
 // Counters are scattered over megabytes, so their increments are put off and then made in a tight loop.
 template <class Count>
-void Outliers::apply_in_order(const Block& block, Rows rows, Count view_count, Sink& sink) {
+void Outliers::apply_in_order(const Block& block, Rows rows, Count per_asset, Sink& sink) {
   QuantileWindow* const windows = windows_.data();
   Increment* const first = increments_.data();
   Increment* next = first;
@@ -81,7 +90,7 @@ void Outliers::apply_in_order(const Block& block, Rows rows, Count view_count, S
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
     if (block.entry[row] != Entry::trade) [[unlikely]]
       continue;
-    for (QuantileWindow& window : std::span(windows + block.asset[row] * view_count, view_count)) {
+    for (QuantileWindow& window : std::span(windows + block.asset[row] * per_asset, per_asset)) {
       const Bucket bucket = buckets_of(window.field())[row];
       if (std::uint16_t* counter = window.take_usual(block.time_ns[row], bucket)) [[likely]] {
         prefetch(counter);

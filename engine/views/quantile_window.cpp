@@ -38,33 +38,49 @@ void QuantileWindow::move_cursor() {
   }
 }
 
+void QuantileWindow::place_cursor() {
+  const Histogram::Rank found = find(rule_->settings.quantile);
+  cursor_ = found.bucket;
+  above_ = found.above;
+  at_or_above_ = above_ + histogram_.count(cursor_);
+  look_ahead();
+  set_most_samples();
+}
+
+Histogram::Rank QuantileWindow::find(Quantile quantile) const {
+  const auto below = static_cast<std::uint64_t>(Wide{samples_} * quantile.numerator / quantile.denominator);
+  return histogram_.find_largest(samples_ - std::min(below, samples_ - 1));
+}
+
 QuantileWindow::Day* QuantileWindow::day_for(std::int64_t time_ns) {
-  if (days_.empty() || time_ns >= today_.end_ns) {
+  if (day_count_ == 0 || time_ns >= today_.end_ns) {
     start_day(time_ns);
-    return &days_.back();
+    return &days_->back();
   }
   if (time_ns < start_ns_) return nullptr;
   const std::int64_t start_ns = rule_->days.bucket_of(time_ns).start_ns;
-  const auto day = std::ranges::lower_bound(days_, start_ns, {}, &Day::start_ns);
-  return &*(day->start_ns == start_ns ? day : days_.insert(day, {start_ns, {}}));
+  std::vector<Day>& days = own_days();
+  const auto day = std::ranges::lower_bound(days, start_ns, {}, &Day::start_ns);
+  if (day->start_ns == start_ns) return &*day;
+  ++day_count_;
+  return &*days.insert(day, {start_ns, {}});
 }
 
 void QuantileWindow::start_day(std::int64_t time_ns) {
-  if (!days_.empty()) {
-    DayCounts& ending = days_.back().counts;
+  std::vector<Day>& days = own_days();
+  if (!days.empty()) {
+    DayCounts& ending = days.back().counts;
     histogram_.settle([&](Bucket bucket, std::uint64_t count) { ending.add(bucket, count); });
   }
-  const Calendar& calendar = rule_->days.calendar();
-  today_ = rule_->days.bucket_of(time_ns);
-  start_ns_ = calendar.start_of_day_ns(calendar.day_of(time_ns) - (rule_->settings.days - 1));
+  set_today(time_ns);
 
   DayCounts reused;
-  const auto kept = std::ranges::lower_bound(days_, start_ns_, {}, &Day::start_ns);
-  if (kept != days_.begin()) {
-    std::for_each(days_.begin(), kept, [&](const Day& day) { expire(day); });
-    reused = std::move(days_.front().counts);
+  const auto kept = std::ranges::lower_bound(days, start_ns_, {}, &Day::start_ns);
+  if (kept != days.begin()) {
+    std::for_each(days.begin(), kept, [&](const Day& day) { expire(day); });
+    reused = std::move(days.front().counts);
     reused.clear();
-    days_.erase(days_.begin(), kept);
+    days.erase(days.begin(), kept);
     histogram_.release_empty_pages();
     look_ahead();
     if (samples_ == 0) {
@@ -73,7 +89,14 @@ void QuantileWindow::start_day(std::int64_t time_ns) {
       move_cursor();
     }
   }
-  days_.push_back({today_.start_ns, std::move(reused)});
+  days.push_back({today_.start_ns, std::move(reused)});
+  day_count_ = static_cast<std::uint32_t>(days.size());
+}
+
+void QuantileWindow::set_today(std::int64_t time_ns) {
+  const Calendar& calendar = rule_->days.calendar();
+  today_ = rule_->days.bucket_of(time_ns);
+  start_ns_ = calendar.start_of_day_ns(calendar.day_of(time_ns) - (rule_->settings.days - 1));
 }
 
 void QuantileWindow::expire(const Day& day) {
@@ -89,6 +112,15 @@ void QuantileWindow::settle(Day& day, Bucket bucket, std::uint64_t count) {
   histogram_.add_settled(bucket, static_cast<std::int64_t>(count));
   day.counts.add(bucket, count);
   day.counts.tidy();
+}
+
+void QuantileWindow::settle_wrapped(Bucket bucket) {
+  settle(own_days().back(), bucket, Histogram::fresh_range);
+}
+
+std::vector<QuantileWindow::Day>& QuantileWindow::own_days() {
+  if (days_.use_count() != 1) days_ = std::make_shared<std::vector<Day>>(days_ ? *days_ : std::vector<Day>());
+  return *days_;
 }
 
 }  // namespace tapeline::views

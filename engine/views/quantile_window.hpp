@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "engine/views/calendar.hpp"
@@ -33,6 +34,7 @@ class alignas(cache_line_bytes) QuantileWindow {
       : field_(rule.settings.field), histogram_(pool), rule_(&rule) {}
 
   OutlierRule::Field field() const { return field_; }
+  const OutlierRule& rule() const { return rule_->settings; }
 
   // Takes a value that is of today, is no outlier and leaves the cursor where it is, as 98 in 100 do.
   // Returns its counter, for the caller to pass to count_usual() before the next add(), or else null.
@@ -47,7 +49,7 @@ class alignas(cache_line_bytes) QuantileWindow {
 
   void count_usual(std::uint16_t* counter, Bucket bucket) {
     if (++*counter == 0) [[unlikely]]
-      settle(days_.back(), bucket, Histogram::fresh_range);
+      settle_wrapped(bucket);
   }
 
   // Adds any value and judges it. For an outlier it calls alert() before it writes to the histogram:
@@ -73,13 +75,20 @@ class alignas(cache_line_bytes) QuantileWindow {
       count(bucket, late_day);
       if (moved) look_ahead();
     }
-    most_samples_ = static_cast<std::uint64_t>(
-        std::min<Wide>(Wide{at_or_above_} * rule_->whole / rule_->tail, UINT64_MAX));
+    set_most_samples();
   }
 
   double threshold() const { return lower_bound_of(cursor_); }
   std::uint64_t samples() const { return samples_; }
-  std::uint32_t days() const { return static_cast<std::uint32_t>(days_.size()); }
+  std::uint32_t days() const { return day_count_; }
+
+  // What threshold() would be with that quantile. The window must not be empty.
+  double threshold_at(Quantile quantile) const { return lower_bound_of(find(quantile).bucket); }
+
+  struct Image;
+  void freeze(Image& image) const;
+  // Does nothing unless the window is empty.
+  void load(ArchiveReader in);
 
  private:
   __extension__ using Wide = unsigned __int128;
@@ -92,6 +101,11 @@ class alignas(cache_line_bytes) QuantileWindow {
   bool cursor_is_high() const { return Wide{at_or_above_} * rule_->whole < Wide{samples_} * rule_->tail; }
   bool cursor_is_low() const { return Wide{above_} * rule_->whole >= Wide{samples_} * rule_->tail; }
 
+  void set_most_samples() {
+    most_samples_ = static_cast<std::uint64_t>(
+        std::min<Wide>(Wide{at_or_above_} * rule_->whole / rule_->tail, UINT64_MAX));
+  }
+
   bool is_outlier(Bucket bucket) const {
     return bucket >= cursor_ && samples_ >= rule_->settings.min_trades &&
            days() >= rule_->settings.min_days && (bucket > cursor_ || !cursor_is_crowded());
@@ -102,7 +116,7 @@ class alignas(cache_line_bytes) QuantileWindow {
     if (late_day != nullptr) [[unlikely]] {
       settle(*late_day, bucket, 1);
     } else if (!histogram_.add_fresh(bucket)) [[unlikely]] {
-      settle(days_.back(), bucket, Histogram::fresh_range);
+      settle_wrapped(bucket);
     }
   }
 
@@ -125,15 +139,22 @@ class alignas(cache_line_bytes) QuantileWindow {
     above_ -= at_next_;
   }
 
-  // These two read the histogram, so every value must have been counted.
+  // These read the histogram, so every value must have been counted.
   void look_ahead();
   void move_cursor();
+  void place_cursor();
+  Histogram::Rank find(Quantile quantile) const;
 
   // Moves the window on if the time is past today. Null if it is before the window.
   Day* day_for(std::int64_t time_ns);
   void start_day(std::int64_t time_ns);
+  void set_today(std::int64_t time_ns);
   void expire(const Day& day);
   void settle(Day& day, Bucket bucket, std::uint64_t count);
+  void settle_wrapped(Bucket bucket);
+  void read_days(ArchiveReader& in);
+  // For changing them: if an image shares them, they are copied first.
+  std::vector<Day>& own_days();
 
   // A usual trade reads as far as the histogram's page table.
   Span today_;
@@ -146,10 +167,20 @@ class alignas(cache_line_bytes) QuantileWindow {
   std::uint64_t at_or_above_ = 0;
   std::uint64_t above_ = 0;
   std::uint64_t at_next_ = 0;
-  Bucket next_ = no_bucket;  // the first above the cursor that holds a value
+  Bucket next_ = no_bucket;      // the first above the cursor that holds a value
+  std::uint32_t day_count_ = 0;  // so that an alert need not follow days_
   WindowRule* rule_;
-  std::vector<Day> days_;      // those with a trade, oldest first
-  std::int64_t start_ns_ = 0;  // of the window
+  std::shared_ptr<std::vector<Day>> days_;  // those with a trade, oldest first
+  std::int64_t start_ns_ = 0;               // of the window
+};
+
+struct QuantileWindow::Image {
+  void write(ArchiveWriter& out) const;
+  std::size_t likely_size() const;
+  void clear();
+
+  std::shared_ptr<const std::vector<Day>> days;  // null for an empty window
+  Histogram::FreshCopy fresh;
 };
 
 }  // namespace tapeline::views

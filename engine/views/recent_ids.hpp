@@ -30,6 +30,13 @@ class RecentIds {
     return true;
   }
 
+  // Oldest first.
+  void append_to(std::vector<std::uint64_t>& ids) const {
+    const auto oldest = ids_.begin() + static_cast<std::ptrdiff_t>(count_ % capacity);
+    ids.insert(ids.end(), oldest, ids_.end());
+    ids.insert(ids.end(), ids_.begin(), oldest);
+  }
+
  private:
   struct Links {
     std::uint16_t newest_with_hash;  // for the hash that equals this index

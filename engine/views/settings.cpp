@@ -13,7 +13,6 @@ namespace tapeline::views {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
-constexpr std::int64_t longest_ns = 3'720 * day_ns;  // ten years of the longest months
 
 using DurationUnit = std::pair<std::string_view, std::int64_t>;
 constexpr std::array<DurationUnit, 6> units{{{"d", day_ns},
@@ -39,7 +38,8 @@ std::optional<std::int64_t> parse_terms_ns(std::string_view text) {
     const auto unit =
         std::ranges::find(units, text.substr(0, text.find_first_of(digits)), &DurationUnit::first);
     const auto count = parse_digits(number);
-    if (!count || unit == units.end() || *count > (longest_ns - total_ns) / unit->second) return std::nullopt;
+    if (!count || unit == units.end() || *count > (longest_duration_ns - total_ns) / unit->second)
+      return std::nullopt;
     total_ns += *count * unit->second;
     text.remove_prefix(unit->first.size());
   } while (!text.empty());

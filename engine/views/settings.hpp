@@ -101,6 +101,7 @@ struct Settings {
   static auto fields(auto& self) { return std::tie(self.outliers, self.candles, self.averages); }
 };
 
+inline constexpr std::int64_t longest_duration_ns = 3'720 * day_ns;  // ten years of the longest months
 inline constexpr std::uint32_t max_window_days = 3'660;
 inline constexpr std::uint32_t max_last = 1'000'000;
 

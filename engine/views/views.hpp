@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "engine/views/admission.hpp"
+#include "engine/views/asset_image.hpp"
 #include "engine/views/averages.hpp"
 #include "engine/views/block.hpp"
 #include "engine/views/candles.hpp"
@@ -32,6 +33,10 @@ class Views {
   // many.
   std::optional<std::uint32_t> number_asset(std::string_view name, BlockWriter& writer);
 
+  // These two are for restoring what blocks once brought. The asset must be new.
+  std::uint32_t add_asset(std::string_view name);
+  void name_feed(std::uint32_t feed, std::string_view name) { catalog_.name_feed(feed, name); }
+
   // Every row goes through these two in turn. The first marks the records that are not to be applied.
   Admitted admit(Block& block, Rows rows, TimeLimits limits) {
     // A trade that is turned down changes nothing, so the general way can look at it again.
@@ -46,13 +51,20 @@ class Views {
     averages_.apply(block, rows, sink);
   }
 
+  // Replaces what the image held. It allocates only if the image has not yet held as much.
+  void freeze(std::uint32_t asset, AssetImage& image) const;
+
+  // Reads one image, written by views with those settings. Whatever is still empty here takes the saved
+  // state that matches it, as carry_over.hpp has it. Throws Malformed, perhaps with some parts loaded.
+  void load(std::uint32_t asset, ArchiveReader& in, const Settings& saved_under);
+
   const Catalog& catalog() const { return catalog_; }
+  const Outliers& outliers() const { return outliers_; }
   const Candles& candles() const { return candles_; }
   Averages& averages() { return averages_; }
 
  private:
   Admitted admit_rows(Block& block, Rows rows, TimeLimits limits);
-  std::uint32_t add_asset(std::string_view name);
   void note_name(const Block& block, std::uint32_t row);
 
   Catalog catalog_;

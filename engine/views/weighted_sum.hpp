@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -12,6 +13,15 @@ class WeightedSum {
   static WeightedSum of_totals(double weight, double weighted_values) {
     WeightedSum sum;
     sum.rounded_ = Pair{weight, weighted_values};
+    return sum;
+  }
+
+  // The whole state, for saving it.
+  using Terms = std::array<double, 4>;
+  Terms terms() const { return {rounded_[0], rounded_[1], lost_[0], lost_[1]}; }
+  static WeightedSum of_terms(const Terms& terms) {
+    WeightedSum sum = of_totals(terms[0], terms[1]);
+    sum.lost_ = Pair{terms[2], terms[3]};
     return sum;
   }
 
