@@ -2,31 +2,11 @@
 #include <map>
 #include <numeric>
 
-#include "tests/engine/views/rig.hpp"
-#include "tests/model/candle_scenario.hpp"
+#include "tests/engine/views/image_rig.hpp"
 #include "tests/support/catch.hpp"
 
 namespace tapeline::testing {
 namespace {
-
-struct Scenario {
-  views::Settings settings;
-  Records records;
-};
-
-Scenario random_scenario(std::uint64_t seed) {
-  auto [candles, records] = random_candle_scenario(seed, 300, 2'000);
-  Random random(seed);
-  for (Record& record : records) {
-    if (random.chance(0.2)) record.asset += "'";
-    if (random.chance(0.002)) record.amount = -1;
-    if (random.chance(0.5)) record.trade_id = random.between(0, 2'000);
-    if (random.chance(0.5)) record.user_id.resize(max_user_id_bytes, '.');
-  }
-  const views::OutlierRule notional{.days = 2, .field = views::OutlierRule::Field::notional};
-  return {{{{}, {"notional", notional}}, {candles, {.name = "usual"}}, {{}, {"weighted", 3, {}, true}}},
-          records};
-}
 
 // Leaves out what is counted by shard.
 void sort_by_asset(const Results& results, std::map<std::string, Results>& by_asset) {
