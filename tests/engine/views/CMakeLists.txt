@@ -4,8 +4,10 @@ tapeline_add_tests(views
     averages_test.cpp
     calendar_test.cpp
     candles_test.cpp
+    carry_over_test.cpp
     image_rig.cpp
     image_test.cpp
+    level_test.cpp
     outlier_parts_test.cpp
     outliers_test.cpp
     rig.cpp
