@@ -6,25 +6,12 @@
 namespace tapeline::views {
 namespace {
 
-template <class Item>
-Item& insert_growing(boost::circular_buffer<Item>& items, std::size_t index, const Item& item) {
-  if (items.full()) items.set_capacity(std::max<std::size_t>(2, 2 * items.capacity()));
-  const auto place = items.begin() + static_cast<std::ptrdiff_t>(index);
-  if (index == items.size()) {
-    items.push_back(item);
-  } else if (index < items.size() / 2) {
-    items.rinsert(place, item);  // moves the items before it, which are fewer
-  } else {
-    items.insert(place, item);
-  }
-  return items[index];
+auto starts_before(std::int64_t time_ns) {
+  return [time_ns](const Bar& bar) { return bar.time_ns < time_ns; };
 }
 
-template <class Bars>
-auto first_bar_from(Bars& bars, std::int64_t time_ns) {
-  if (bars.empty() || bars.back().time_ns < time_ns) return bars.end();
-  return std::partition_point(bars.begin(), bars.end(),
-                              [&](const Bar& bar) { return bar.time_ns < time_ns; });
+auto ends_by(std::int64_t time_ns) {
+  return [time_ns](const auto& state) { return state.span.end_ns <= time_ns; };
 }
 
 bool same_values(const Bar& left, const Bar& right) {
@@ -123,7 +110,7 @@ void Candles::hold_bar(const Bar& bar) {
   auto& [held, room] = bars_[bar.asset.index];
   if (held.size() >= room) forget_old_bars(bar.asset.index);
   if (held.size() >= room) room = std::max<std::size_t>(2, 2 * held.size());
-  insert_growing(held, first_bar_from(held, bar.time_ns) - held.begin(), bar);
+  held.insert(starts_before(bar.time_ns), bar);
 }
 
 void Candles::add_bar(const Bar& bar, Sink& sink) {
@@ -132,11 +119,11 @@ void Candles::add_bar(const Bar& bar, Sink& sink) {
   const std::int64_t asset_time_ns = std::max(time_of(asset), bar.time_ns);
 
   auto& bars = bars_[asset].held;
-  const auto place_of_bar = first_bar_from(bars, bar.time_ns);
+  const Bar* const held = bars.find(starts_before(bar.time_ns));
   std::optional<Bar> replaced;
-  if (place_of_bar != bars.end() && place_of_bar->time_ns == bar.time_ns) {
-    if (same_values(*place_of_bar, bar)) return;
-    replaced = std::exchange(*place_of_bar, bar);
+  if (held != nullptr && held->time_ns == bar.time_ns) {
+    if (same_values(*held, bar)) return;
+    replaced = std::exchange(bars.own(starts_before(bar.time_ns)), bar);
   } else if (bar.time_ns == asset_time_ns || !is_stale_in_every_series(asset, bar.time_ns, asset_time_ns)) {
     hold_bar(bar);
   }
@@ -191,31 +178,24 @@ Candles::State* Candles::state_for(Place place, std::int64_t time_ns, std::int64
   if (track.newest.span.holds(time_ns)) return unless_stale(track.newest);
 
   auto& earlier = track.earlier;
-  std::size_t index = earlier.size();
   if (time_ns < track.newest.span.start_ns) {
-    index = std::partition_point(earlier.begin(), earlier.end(),
-                                 [&](const State& state) { return state.span.end_ns <= time_ns; }) -
-            earlier.begin();
-    if (index < earlier.size() && earlier[index].span.holds(time_ns)) return unless_stale(earlier[index]);
+    const State* held = earlier.find(ends_by(time_ns));
+    if (held != nullptr && held->span.holds(time_ns)) return unless_stale(earlier.own(ends_by(time_ns)));
   }
 
   const Span span = series.buckets.bucket_of(time_ns);
   if (span.end_ns <= horizon_ns) return nullptr;
   const bool closed = span.end_ns <= asset_time_ns;
   if (time_ns < track.newest.span.start_ns)
-    return &insert_growing(earlier, index, {.span = span, .closed = closed});
+    return &earlier.insert(ends_by(time_ns), {.span = span, .closed = closed});
 
-  if (earlier.full()) forget_old_candles(track, horizon_ns);  // no sooner: they have left the cache
-  if (track.newest.span.end_ns > horizon_ns) insert_growing(earlier, earlier.size(), track.newest);
+  if (earlier.full()) earlier.drop(ends_by(horizon_ns));  // no sooner: they have left the cache
+  if (track.newest.span.end_ns > horizon_ns) earlier.push_back(track.newest);
   track.newest.trades.count = 0;
   track.newest.span = span;
   track.newest.times_published = 0;
   track.newest.closed = closed;
   return &track.newest;
-}
-
-void Candles::forget_old_candles(Track& track, std::int64_t horizon_ns) {
-  while (!track.earlier.empty() && track.earlier.front().span.end_ns <= horizon_ns) track.earlier.pop_front();
 }
 
 void Candles::forget_old_bars(std::uint32_t asset) {
@@ -226,13 +206,13 @@ void Candles::forget_old_bars(std::uint32_t asset) {
   for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
     Track& track = track_at(place);
     const std::int64_t horizon_ns = horizon_of(place, asset_time_ns);
-    forget_old_candles(track, horizon_ns);
+    track.earlier.drop(ends_by(horizon_ns));
     const State& oldest = track.earlier.empty() ? track.newest : track.earlier.front();
     if (!oldest.closed || oldest.span.end_ns > horizon_ns) {
       oldest_needed_ns = std::min(oldest_needed_ns, oldest.span.start_ns);
     }
   }
-  bars.erase_begin(first_bar_from(bars, oldest_needed_ns) - bars.begin());
+  bars.drop(starts_before(oldest_needed_ns));
   if (bars.empty()) bars_[asset] = Bars();
 }
 
@@ -242,11 +222,11 @@ CandleKey Candles::key_of(Place place, std::int64_t time_ns) {
 
 CandleParts Candles::parts_of(Place place, const State& state) const {
   CandleParts parts{.key = {state.span.start_ns, place.asset, place.series}, .trades = state.trades};
-  const auto& bars = bars_[place.asset].held;
-  for (auto bar = first_bar_from(bars, state.span.start_ns);
-       bar != bars.end() && bar->time_ns < state.span.end_ns; ++bar) {
-    if (series_[place.series].takes(*bar)) parts.bars.merge(Ohlcv::of_bar(*bar));
-  }
+  bars_[place.asset].held.visit_from(starts_before(state.span.start_ns), [&](const Bar& bar) {
+    if (bar.time_ns >= state.span.end_ns) return false;
+    if (series_[place.series].takes(bar)) parts.bars.merge(Ohlcv::of_bar(bar));
+    return true;
+  });
   return parts;
 }
 

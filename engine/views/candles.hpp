@@ -8,12 +8,11 @@
 #include <span>
 #include <vector>
 
-#include <boost/circular_buffer.hpp>
-
 #include "engine/views/block.hpp"
 #include "engine/views/calendar.hpp"
 #include "engine/views/catalog.hpp"
 #include "engine/views/sink.hpp"
+#include "engine/views/timeline.hpp"
 #include "ipc/archive.hpp"
 
 namespace tapeline::views {
@@ -72,7 +71,7 @@ class Candles {
 
   struct Track {
     State newest;
-    boost::circular_buffer<State> earlier;  // oldest first
+    Timeline<State> earlier;  // oldest first
     // The horizon is never before this. Views with a shorter lateness have let earlier candles go.
     std::int64_t floor_ns = INT64_MIN;
 
@@ -80,7 +79,7 @@ class Candles {
   };
 
   struct Bars {
-    boost::circular_buffer<Bar> held;  // those of every candle still held, by time
+    Timeline<Bar> held;  // those of every candle still held, by time
     // Old ones are forgotten when there are this many. It is saved, as it decides which repeats are noticed.
     std::size_t room = 0;
   };
@@ -112,7 +111,6 @@ class Candles {
   bool is_stale(Place place, std::int64_t time_ns, std::int64_t asset_time_ns);
   bool is_stale_in_every_series(std::uint32_t asset, std::int64_t time_ns, std::int64_t asset_time_ns);
   State* state_for(Place place, std::int64_t time_ns, std::int64_t asset_time_ns);
-  static void forget_old_candles(Track& track, std::int64_t horizon_ns);
   void forget_old_bars(std::uint32_t asset);
 
   CandleKey key_of(Place place, std::int64_t time_ns);
@@ -128,11 +126,10 @@ class Candles {
 };
 
 struct Candles::Image {
-  struct Cut {
-    std::int64_t usual_horizon_ns;  // by lateness alone
-    std::int64_t horizon_ns;
-    std::size_t first;  // in `states`
-    std::size_t count;
+  struct Track {
+    std::int64_t usual_horizon_ns = 0;  // by lateness alone
+    std::int64_t horizon_ns = 0;
+    Timeline<State>::Copy states;  // the newest too
   };
 
   void write(ArchiveWriter& out) const;
@@ -140,9 +137,8 @@ struct Candles::Image {
   void clear();
 
   Run run;
-  std::vector<Cut> tracks;  // by series
-  std::vector<State> states;
-  std::vector<Bar> bars;
+  std::vector<Track> tracks;  // by series
+  Timeline<Bar>::Copy bars;
   std::size_t bar_room = 0;
 };
 

@@ -1,5 +1,6 @@
 // On disk: the asset's time, its run, its bars, and for each series its floor and its candles, oldest first.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -55,16 +56,17 @@ class PartCoder {
   Ohlcv last_;
 };
 
-template <class Bars>
-void put_bars(ArchiveWriter& out, const Bars& bars, std::int64_t asset_time_ns) {
-  out.put(bars.size());
+void put_bars(ArchiveWriter& out, const Timeline<Bar>::Copy& bars, std::int64_t asset_time_ns) {
+  std::size_t count = 0;
+  bars.for_each([&](const Bar& /*bar*/) { ++count; });
+  out.put(count);
   Steps times(asset_time_ns);
   Steps lengths;
-  for (const Bar& bar : bars) {
+  bars.for_each([&](const Bar& bar) {
     times.put(out, bar.time_ns);
     lengths.put(out, bar.length_ns);
     out.put(bar.open, bar.high, bar.low, bar.close, bar.volume);
-  }
+  });
 }
 
 std::vector<Bar> take_bars(ArchiveReader& in, std::uint32_t asset, std::int64_t asset_time_ns) {
@@ -81,53 +83,52 @@ std::vector<Bar> take_bars(ArchiveReader& in, std::uint32_t asset, std::int64_t 
   return bars;
 }
 
-template <class Item>
-void append(std::vector<Item>& copy, const boost::circular_buffer<Item>& items) {
-  for (const auto& [first, size] : {items.array_one(), items.array_two()})
-    copy.insert(copy.end(), first, first + size);
-}
-
 }  // namespace
 
 void Candles::freeze(std::uint32_t asset, Image& image) const {
   image.run = runs_[asset];
   image.bar_room = bars_[asset].room;
-  append(image.bars, bars_[asset].held);
+  bars_[asset].held.copy_to(image.bars);
+  image.tracks.resize(series_.size());
   for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
     const Track& track = track_at(place);
-    const std::size_t first = image.states.size();
-    append(image.states, track.earlier);
-    if (!track.empty()) image.states.push_back(track.newest);
-    image.tracks.push_back({time_of(asset) - series_[place.series].lateness_ns,
-                            horizon_of(place, time_of(asset)), first, image.states.size() - first});
+    Image::Track& copy = image.tracks[place.series];
+    copy.usual_horizon_ns = time_of(asset) - series_[place.series].lateness_ns;
+    copy.horizon_ns = horizon_of(place, time_of(asset));
+    track.earlier.copy_to(copy.states);
+    if (!track.empty()) copy.states.recent.push_back(track.newest);
   }
 }
 
 void Candles::Image::clear() {
-  tracks.clear();
-  states.clear();
+  for (Track& track : tracks) track.states.clear();
   bars.clear();
 }
 
 void Candles::Image::write(ArchiveWriter& out) const {
-  if (states.empty() && bars.empty()) return;
+  const auto is_empty = [](const Track& track) { return track.states.recent.empty(); };
+  if (bars.recent.empty() && std::ranges::all_of(tracks, is_empty)) return;
   const std::int64_t time_ns = run.trades.close_ns;
   PartCoder parts(time_ns);
   out.put(time_ns, run.until_ns != INT64_MIN);
   parts.put(out, run.trades);
   out.put(bar_room);
   put_bars(out, bars, time_ns);
-  for (const Cut& track : tracks) {
-    auto held = std::span(states).subspan(track.first, track.count);
-    while (held.size() > 1 && held.front().span.end_ns <= track.horizon_ns) held = held.subspan(1);
-    out.put(track.horizon_ns - track.usual_horizon_ns, held.size());
+  for (const Track& track : tracks) {
+    const auto is_needed = [&](const State& state) {
+      return state.span.end_ns > track.horizon_ns || &state == &track.states.recent.back();
+    };
+    std::size_t count = 0;
+    track.states.for_each([&](const State& state) { count += is_needed(state) ? 1 : 0; });
+    out.put(track.horizon_ns - track.usual_horizon_ns, count);
     Steps seconds(time_ns / second_ns);
-    for (const State& state : held) {
+    track.states.for_each([&](const State& state) {
+      if (!is_needed(state)) return;
       seconds.put(out, state.span.start_ns / second_ns);
       seconds.put(out, state.span.end_ns / second_ns);
       out.put(state.times_published, state.closed);
       parts.put(out, state.trades);
-    }
+    });
   }
 }
 
@@ -140,7 +141,7 @@ void Candles::Image::read(ArchiveReader in, std::uint32_t asset,
   if (run.trades.empty()) run.trades = Ohlcv::following(time_ns);
   require(run.trades.close_ns == time_ns, "a run does not end at its asset's time");
   in.get(bar_room);
-  bars = take_bars(in, asset, time_ns);
+  bars.recent = take_bars(in, asset, time_ns);
 
   for (const CandleSettings& view : saved_under) {
     require(view.lateness_ns >= 0 && view.lateness_ns <= longest_duration_ns, "a lateness is out of range");
@@ -148,10 +149,10 @@ void Candles::Image::read(ArchiveReader in, std::uint32_t asset,
     for (std::size_t series = 0; series < view.intervals.size(); ++series) {
       const auto [raised_ns, count] = in.take<std::pair<std::int64_t, std::size_t>>();
       require(raised_ns >= 0 && raised_ns <= view.lateness_ns, "a horizon is out of range");
-      tracks.push_back({usual_ns, usual_ns + raised_ns, states.size(), count});
+      tracks.push_back({usual_ns, usual_ns + raised_ns});
       Steps seconds(time_ns / second_ns);
       for (std::size_t index = 0; index < count; ++index) {
-        State& state = states.emplace_back();
+        State& state = tracks.back().states.recent.emplace_back();
         state.span = {checked_boundary_ns(seconds.take(in)), checked_boundary_ns(seconds.take(in))};
         require(state.span.start_ns < state.span.end_ns, "a candle ends before it starts");
         in.get(state.times_published, state.closed);
@@ -178,12 +179,11 @@ void Candles::load(std::uint32_t asset, ArchiveReader in, std::span<const Candle
 
   end_run(asset);
   for (const auto& [track, match] : takers) {
-    const Image::Cut& cut = saved.tracks[match];
-    track->floor_ns = std::max(track->floor_ns, cut.horizon_ns);
-    if (cut.count == 0) continue;
-    const auto held = std::span(saved.states).subspan(cut.first, cut.count);
-    track->earlier.assign(held.begin(), held.end() - 1);
-    track->newest = held.back();
+    const std::vector<State>& states = saved.tracks[match].states.recent;
+    track->floor_ns = std::max(track->floor_ns, saved.tracks[match].horizon_ns);
+    if (states.empty()) continue;
+    for (const State& state : std::span(states).first(states.size() - 1)) track->earlier.push_back(state);
+    track->newest = states.back();
   }
   unite_bars(asset, saved);
 
@@ -199,13 +199,13 @@ void Candles::load(std::uint32_t asset, ArchiveReader in, std::span<const Candle
 }
 
 void Candles::unite_bars(std::uint32_t asset, const Image& saved) {
-  Bars& bars = bars_[asset];
-  std::vector<Bar> all;
-  std::set_union(bars.held.begin(), bars.held.end(), saved.bars.begin(), saved.bars.end(),
-                 std::back_inserter(all),
-                 [](const Bar& left, const Bar& right) { return left.time_ns < right.time_ns; });
-  bars.held.assign(all.begin(), all.end());
-  bars.room = std::max({bars.room, saved.bar_room, all.size()});
+  auto& [held, room] = bars_[asset];
+  for (const Bar& bar : saved.bars.recent) {
+    const auto before = [&](const Bar& other) { return other.time_ns < bar.time_ns; };
+    const Bar* const known = held.find(before);
+    if (known == nullptr || known->time_ns != bar.time_ns) held.insert(before, bar);
+  }
+  room = std::max(room, saved.bar_room);
 }
 
 }  // namespace tapeline::views

@@ -12,5 +12,6 @@ tapeline_add_tests(views
     outliers_test.cpp
     rig.cpp
     settings_test.cpp
+    timeline_test.cpp
     views_test.cpp
   LIBRARIES tapeline_model tapeline_views hwy::hwy)

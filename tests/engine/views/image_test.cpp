@@ -67,6 +67,20 @@ TEST_CASE("restarts change no result of long averages, full lists of ids or expi
   for (const std::uint64_t seed : seeds(6)) check_with_restarts(seed, long_scenario(seed), 3'000);
 }
 
+TEST_CASE("restarts change no result when thousands of bars are held") {
+  for (const std::uint64_t seed : seeds(3)) {
+    const views::CandleSettings view{.lateness_ns = 2 * day_ns};
+    const Market market{.records = 12'000,
+                        .assets = 1,
+                        .mean_step_ns = minute_ns,
+                        .tick_ns = minute_ns,
+                        .gap_share = 0,
+                        .late_share = 0.3,
+                        .latest_ns = 4 * day_ns};
+    check_with_restarts(seed, {{.candles = {view}}, random_bars(seed, market)}, 2'000);
+  }
+}
+
 TEST_CASE("restarts change nothing for a lot size that overflows its counter") {
   Scenario scenario{{.outliers = {{.rule = {.days = 2}}}}, {}};
   for (std::int64_t second = 0; second < 250'000; ++second)
