@@ -55,10 +55,10 @@ void LastValues::load(ArchiveReader in, bool weighted) {
 
   // Each goes back into its slot, since that decides the order in which they are summed.
   newest_ns_ = points.back().time_ns;
-  const auto next = static_cast<std::uint32_t>(added % capacity_);
-  std::rotate(points.begin(), points.end() - next, points.end());
+  const auto slot = static_cast<std::uint32_t>(added % capacity_);
+  std::rotate(points.begin(), points.end() - slot, points.end());
   for (const Point& point : points) push(point.time_ns, point.value, point.weight);
-  move_to(next);
+  move_to(slot);
   added_ = added;
   version_ = version;
 }

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <span>
-#include <utility>
 
 namespace tapeline::views {
 
 void LastValues::grow(Point point) {
   if (open_.size() == open_.capacity()) {
-    const std::size_t most = std::min(segment_size, capacity_ - next_ / segment_size * segment_size);
-    open_.reserve(std::min(most, std::max<std::size_t>(16, 2 * std::size_t{next_})));
+    const std::size_t most = std::min(segment_size, capacity_ - segment_ * segment_size);
+    open_.reserve(std::min(most, std::max<std::size_t>(16, 2 * std::size_t{next()})));
   }
   open_.push_back(point);
 }
@@ -26,7 +25,7 @@ void LastValues::add_or_replace(const Point& point) {
 }
 
 void LastValues::add_late(Point point) {
-  if (is_full() && point.time_ns < at(next_).time_ns) return;
+  if (is_full() && point.time_ns < at(next()).time_ns) return;
   const std::uint32_t rank = count_up_to(point.time_ns) - (is_full() ? 1 : 0);
   push(point.time_ns, point.value, point.weight);
   // The newer values move up by one, a segment at a time.
@@ -45,14 +44,14 @@ void LastValues::add_late(Point point) {
 
 std::optional<double> LastValues::mean() {
   Rest& known = rest();
-  const std::uint32_t chunk = next_ / chunk_size;
+  const std::uint32_t chunk = next() / chunk_size;
   const std::uint32_t chunks = (capacity_ + chunk_size - 1) / chunk_size;
   WeightedSum total = known.other_chunks.total(
-      added_ - next_, chunk, is_full() ? chunk + 1 : chunks, chunks,
+      added_ - next(), chunk, is_full() ? chunk + 1 : chunks, chunks,
       [&](WeightedSum& sum, std::uint32_t other) { sum.add(known.by_chunk[other]); });
 
   const std::uint32_t first = chunk * chunk_size;
-  const std::uint32_t written = next_ - first;
+  const std::uint32_t written = next() - first;
   const std::uint32_t size = std::min(chunk_size, capacity_ - first);
   total.add(known.open_chunk.total(added_ - written, written, is_full() ? written : size, size,
                                    [&](WeightedSum& sum, std::uint32_t index) {
@@ -64,12 +63,12 @@ std::optional<double> LastValues::mean() {
 
 const LastValues::Point& LastValues::at(std::uint32_t slot) const {
   const std::uint32_t segment = slot / segment_size;
-  return (segment == next_ / segment_size ? open_ : *rest_->segments[segment])[slot % segment_size];
+  return (segment == segment_ ? open_ : *rest_->segments[segment])[slot % segment_size];
 }
 
 LastValues::Point& LastValues::own(std::uint32_t slot) {
   const std::uint32_t segment = slot / segment_size;
-  return (segment == next_ / segment_size ? open_ : own_segment(segment))[slot % segment_size];
+  return (segment == segment_ ? open_ : own_segment(segment))[slot % segment_size];
 }
 
 LastValues::Segment& LastValues::own_segment(std::uint32_t segment) {
@@ -80,11 +79,12 @@ LastValues::Segment& LastValues::own_segment(std::uint32_t segment) {
 }
 
 void LastValues::move_to(std::uint32_t slot) {
-  if (slot / segment_size != next_ / segment_size) {
-    open_.swap(own_segment(next_ / segment_size));
+  if (slot / segment_size != segment_) {
+    open_.swap(own_segment(segment_));
     open_.swap(own_segment(slot / segment_size));
   }
-  next_ = slot;
+  segment_ = static_cast<std::uint16_t>(slot / segment_size);
+  index_ = slot % segment_size;
 }
 
 LastValues::Rest& LastValues::rest() {
@@ -92,8 +92,9 @@ LastValues::Rest& LastValues::rest() {
   return *rest_;
 }
 
-void LastValues::end_chunk(std::uint32_t slot) {
-  move_to(std::exchange(next_, slot));
+void LastValues::end_chunk() {
+  const std::uint32_t slot = next();
+  move_to((slot + 1) % capacity_);
   sum_chunk(slot / chunk_size);
 }
 
@@ -109,14 +110,14 @@ void LastValues::sum_chunk(std::uint32_t chunk) {
 
 void LastValues::sum_again(std::uint32_t begin, std::uint32_t end) {
   if (!rest_) return;
-  const std::uint32_t open_chunk = next_ / chunk_size;
+  const std::uint32_t open_chunk = next() / chunk_size;
   for (std::uint32_t rank = begin; rank < end;) {
     const std::uint32_t slot = slot_of(rank);
     const std::uint32_t chunk = slot / chunk_size;
     const std::uint32_t run = std::min({end - rank, chunk_size - slot % chunk_size, capacity_ - slot});
     if (chunk == open_chunk) {
       for (const std::uint32_t edge : {slot, slot + run - 1})
-        rest_->open_chunk.forget(edge % chunk_size, next_ % chunk_size);
+        rest_->open_chunk.forget(edge % chunk_size, next() % chunk_size);
     } else {
       sum_chunk(chunk);
       rest_->other_chunks.forget(chunk, open_chunk);
@@ -126,7 +127,7 @@ void LastValues::sum_again(std::uint32_t begin, std::uint32_t end) {
 }
 
 std::uint32_t LastValues::slot_of(std::uint32_t rank) const {
-  const std::uint32_t slot = is_full() ? next_ + rank : rank;
+  const std::uint32_t slot = is_full() ? next() + rank : rank;
   return slot < capacity_ ? slot : slot - capacity_;
 }
 

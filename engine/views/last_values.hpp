@@ -35,7 +35,7 @@ class alignas(cache_line_bytes) LastValues {
 
   explicit LastValues(std::uint32_t capacity) : capacity_(capacity) {}
 
-  void prefetch_next() const { prefetch(open_.data() + next_ % segment_size); }
+  void prefetch_next() const { prefetch(open_.data() + index_); }
 
   void add(std::int64_t time_ns, double value, double weight) {
     if (time_ns >= newest_ns_) [[likely]] {
@@ -83,11 +83,12 @@ class alignas(cache_line_bytes) LastValues {
   };
 
   bool is_full() const { return added_ >= capacity_; }
+  std::uint32_t next() const { return segment_ * segment_size + index_; }
 
   // Takes no Point: one built in memory and copied whole would stall on its own stores.
   void push(std::int64_t time_ns, double value, double weight) {
     if (is_full()) [[likely]] {
-      Point& oldest = open_[next_ % segment_size];
+      Point& oldest = open_[index_];
       version_ += oldest.differs_from({time_ns, value, weight}) ? 1 : 0;
       oldest = {time_ns, value, weight};
     } else {
@@ -95,10 +96,15 @@ class alignas(cache_line_bytes) LastValues {
       grow({time_ns, value, weight});
     }
     ++added_;
-    const std::uint32_t slot = next_;
-    next_ = (slot + 1) * static_cast<std::uint32_t>(slot + 1 != capacity_);  // a branch would be mispredicted
-    if (capacity_ > chunk_size && next_ % chunk_size == 0) [[unlikely]]
-      end_chunk(slot);
+    const std::uint32_t after = index_ + 1;
+    if (capacity_ <= chunk_size) {
+      // A branch would be mispredicted.
+      index_ = static_cast<std::uint16_t>(after * static_cast<std::uint32_t>(after != capacity_));
+    } else if (after % chunk_size != 0 && next() + 1 != capacity_) [[likely]] {
+      index_ = static_cast<std::uint16_t>(after);
+    } else {
+      end_chunk();
+    }
   }
 
   void grow(Point point);
@@ -112,8 +118,8 @@ class alignas(cache_line_bytes) LastValues {
   Segment& own_segment(std::uint32_t segment);
   void move_to(std::uint32_t slot);
   Rest& rest();
-  // The write position has just left the chunk of that slot.
-  void end_chunk(std::uint32_t slot);
+  // Moves on from the last slot of a chunk.
+  void end_chunk();
   void sum_chunk(std::uint32_t chunk);
   // The values of the ranks [begin, end) have changed.
   void sum_again(std::uint32_t begin, std::uint32_t end);
@@ -122,7 +128,8 @@ class alignas(cache_line_bytes) LastValues {
   std::uint64_t version_ = 0;
   std::uint64_t added_ = 0;
   std::uint32_t capacity_;
-  std::uint32_t next_ = 0;
+  std::uint16_t index_ = 0;  // of the write position, in the open segment
+  std::uint16_t segment_ = 0;
   Segment open_;
   std::unique_ptr<Rest> rest_;  // apart, so that what a usual value needs fits one cache line
 };
