@@ -53,13 +53,13 @@ class RecordBuilder final : public RowSink {
       for (const Field field : bar_prices) read_numbers(group, field);
       read_amounts(group);
       read_assets(group);
-      append(group, out_.bars, [this](Cells cells) { return bar_of(cells); });
+      append(group, out_.bars, [this](Cells cells, Bar& bar) { bar = bar_of(cells); });
     } else {
       if (may_hold(Field::price)) read_numbers(group, Field::price);
       read_amounts(group);
       if (may_hold(Field::trade_id)) read_ids(group);
       read_assets(group);
-      append(group, out_.trades, [this](Cells cells) { return trade_of(cells); });
+      append(group, out_.trades, [this](Cells cells, Trade& trade) { fill(trade, cells); });
     }
   }
 
@@ -176,7 +176,7 @@ class RecordBuilder final : public RowSink {
         reject_failed(row, index);
         continue;
       }
-      *next_record = make(Cells{&group, index});
+      make(Cells{&group, index}, *next_record);
       if (const Outcome outcome = check(*next_record, limits); outcome != Outcome::applied) [[unlikely]] {
         reject_checked(row, outcome);
         continue;
@@ -188,17 +188,19 @@ class RecordBuilder final : public RowSink {
     count_ = next_record - records.data();
   }
 
-  Trade trade_of(Cells cells) {
+  // Member by member: g++ would clear a whole new Trade with `rep stos`, which costs 30 ns a row.
+  void fill(Trade& trade, Cells cells) {
     const std::size_t index = cells.index;
     const auto if_given = [&](Field field, auto value) {
       return cells[field].empty() ? std::nullopt : std::optional(value);
     };
-    return {.time_ns = times_[index].time_ns,
-            .asset = {assets_[index]},
-            .price = if_given(Field::price, numbers_[Field::price][index]),
-            .amount = if_given(Field::amount, numbers_[Field::amount][index]),
-            .user_id = keep(cells[Field::user_id]),
-            .trade_id = if_given(Field::trade_id, ids_[index])};
+    trade.time_ns = times_[index].time_ns;
+    trade.asset = {assets_[index]};
+    trade.price = if_given(Field::price, numbers_[Field::price][index]);
+    trade.amount = if_given(Field::amount, numbers_[Field::amount][index]);
+    trade.user_id = keep(cells[Field::user_id]);
+    trade.trade_id = if_given(Field::trade_id, ids_[index]);
+    trade.position.reset();
   }
 
   Bar bar_of(Cells cells) {
