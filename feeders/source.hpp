@@ -10,11 +10,18 @@
 
 namespace tapeline::feeders {
 
+// Neighbours in a batch whose positions belong to one key of Producer::select_source().
+struct Stretch {
+  std::uint64_t key = 0;  // 0 if they have no positions
+  std::size_t size = 0;
+};
+
 // Records in the order in which to apply them: trades or bars, never both at once. Each has passed
 // check(). Their `asset.index` counts the source's assets from 0. The reader may change them in place.
 struct Batch {
   std::span<Trade> trades;
   std::span<Bar> bars;
+  std::span<const Stretch> stretches;  // cover it in order; may be empty if no record has a position
 
   std::size_t size() const { return trades.size() + bars.size(); }
   bool empty() const { return size() == 0; }

@@ -40,6 +40,7 @@ class Chunk {
     std::uint64_t first_line = 1;
     std::uint64_t offset = 0;        // in the input's text
     std::uint64_t stored_bytes = 0;  // of the file that were read for it
+    bool lacked_line_end = false;    // it is the input's last row, and was given one
   } origin;
 
  private:

@@ -97,6 +97,7 @@ WholeRows ChunkReader::fill(Chunk& chunk) {
     if (chunk.text().empty()) return {};
     if (is_line_end(chunk.text().back())) return cut_unclosed_quote(chunk.text());
     chunk.append("\n");
+    next_.lacked_line_end = true;
   }
 }
 

@@ -23,6 +23,7 @@ struct FileOptions {
   std::string rejects_path;
   std::optional<std::int64_t> bar_length_ns;
   bool signed_amounts = false;
+  bool again = false;
 
   bool asset_from_file_name = false;  // applies to a single file
   bool published = false;             // see TimeLimits
@@ -31,6 +32,10 @@ struct FileOptions {
   // The instant that a bare date stands for; without it, midnight in `input_tz`. The parsing threads
   // call it, one at a time.
   std::function<std::int64_t(std::int64_t days_since_1970)> start_of_date;
+
+  // What Producer::resume_position() says of a source. With it, the records of files carry positions, and
+  // those that were fed before are skipped.
+  std::function<std::uint64_t(std::uint64_t key)> resume_position;
 
   // Gets notes, and "file:line: cause" for the first few bad rows, on the thread that calls next().
   std::function<void(std::string_view)> report;

@@ -8,6 +8,7 @@
 #include "feeders/files/input.hpp"
 #include "feeders/files/input_file.hpp"
 #include "feeders/files/merge.hpp"
+#include "feeders/files/resume_plan.hpp"
 
 namespace tapeline::feeders {
 namespace {
@@ -35,6 +36,7 @@ struct FileSource::State {
   ChunkPipeline pipeline{settings.options.paths.size()};
   AssetNames names;
   std::deque<Input> inputs;
+  std::vector<Resumption> resumptions;
   std::optional<Merge> merge;
 };
 
@@ -50,6 +52,7 @@ Batch FileSource::next() {
     while (state.inputs.size() < paths.size()) {
       state.inputs.emplace_back(paths[state.inputs.size()], state.settings, state.pipeline, state.reporter);
     }
+    state.resumptions = plan_resumption(state.inputs, state.settings.options);
     state.merge.emplace(state.inputs, state.names);
   }
   state.reporter.flush();
@@ -84,6 +87,8 @@ FileContents FileSource::contents() const {
   }
   return contents;
 }
+
+const std::vector<Resumption>& FileSource::resumptions() const { return state_->resumptions; }
 
 std::uint64_t FileSource::rejected_rows() const { return state_->reporter.rejected_rows(); }
 

@@ -12,8 +12,10 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "feeders/files/file_options.hpp"
+#include "feeders/files/resumption.hpp"
 #include "feeders/source.hpp"
 
 namespace tapeline::feeders {
@@ -32,8 +34,9 @@ class FileSource final : public Source {
   void reject(std::size_t index, Outcome cause) override;
   Progress progress() const override;  // in bytes as stored
 
-  // Known once next() has returned for the first time.
+  // These two are known once next() has returned for the first time.
   FileContents contents() const;
+  const std::vector<Resumption>& resumptions() const;
   // Bad rows, and records passed to reject().
   std::uint64_t rejected_rows() const;
   // JSON messages that are neither trades nor bars.

@@ -47,6 +47,7 @@ Input::Input(std::string path, const Settings& settings, ChunkPipeline& pipeline
 
   if (!is_pipe_) {
     survey_order(reopen(), pipeline, layout_);
+    layout_.has_positions = static_cast<bool>(settings.options.resume_position);
     return;
   }
   surveyed_pipe_ = std::move(reader);
@@ -85,6 +86,37 @@ std::unique_ptr<ChunkSource> Input::open_in_order() {
   return reopen();
 }
 
+void Input::scan(const std::function<bool(const ParsedChunk&)>& visit) {
+  for (ChunkPipeline::Lane lane(pipeline_, open_in_order(), layout_);
+       const ParsedChunk* parsed = lane.next();) {
+    if (!visit(*parsed)) break;
+  }
+}
+
+void Input::resume(std::uint64_t key, Prefix fed) {
+  key_ = key;
+  fed_ = fed;
+}
+
+void Input::keep_bad_rows() {
+  if (!reporter_.keeps_rows()) return;
+  scan([&](const ParsedChunk& parsed) {
+    for (const BadRow& bad : parsed.bad_rows) reporter_.keep(layout_, bad.row);
+    return true;
+  });
+}
+
+void Input::leave_out() {
+  ended_ = true;
+  progress_ = {};
+}
+
+// A bar that was cut short is simply replaced, and JSON that was is a bad row.
+std::uint64_t Input::position_after(const Prefix& prefix, const ParsedChunk& parsed) const {
+  const bool may_be_cut = parsed.chunk.origin.lacked_line_end && !layout_.holds_bars && !layout_.is_json();
+  return may_be_cut ? prefix.unfinished_position(parsed.time_ns(parsed.size() - 1)) : prefix.position();
+}
+
 bool Input::advance() {
   if (!ended_ && !lane_) lane_.emplace(pipeline_, open_in_order(), layout_);
   position_ = 0;
@@ -94,17 +126,62 @@ bool Input::advance() {
     ended_ = parsed == nullptr;
     if (ended_) break;
     progress_.done += parsed->chunk.origin.stored_bytes;
-    skipped_messages_ += parsed->skipped_messages;
-    for (const BadRow& bad : parsed->bad_rows) reporter_.reject(layout_, parsed->chunk, bad.row, bad.cause);
-    reporter_.flush();
-    if (parsed->size() == 0) continue;
+    const std::size_t skipped = skip_fed(*parsed);
+    if (!is_skipping()) skipped_messages_ += parsed->skipped_messages;
+    report_bad_rows(*parsed, skipped);
+    if (parsed->size() == skipped) continue;
+    if (key_ != 0) give_positions(*parsed, skipped);
     parsed_ = parsed;
+    position_ = skipped;
     parsed->numbering.cover(parsed->assets, layout_);
     return true;
   }
+  if (is_skipping()) throw_changed();
   lane_.reset();
   progress_.done = std::max(progress_.done, progress_.total);
   return false;
+}
+
+// Returns how many of the chunk's records were fed before.
+std::size_t Input::skip_fed(const ParsedChunk& parsed) {
+  std::size_t count = 0;
+  while (is_skipping() && count < parsed.size()) read_.add(parsed.digests[count++]);
+  if (read_.count() == fed_.count() && read_ != fed_) throw_changed();
+  return count;
+}
+
+// Those among the skipped records were reported when these were fed. They are still kept, because the file
+// of rejects has been emptied.
+void Input::report_bad_rows(const ParsedChunk& parsed, std::size_t skipped) {
+  const auto is_skipped = [&](std::string_view row) {
+    if (is_skipping()) return true;
+    return skipped != 0 && (row.data() < parsed.row(skipped - 1).data()) != layout_.newest_first;
+  };
+  for (const BadRow& bad : parsed.bad_rows) {
+    if (is_skipped(bad.row)) {
+      reporter_.keep(layout_, bad.row);
+    } else {
+      reporter_.reject(layout_, parsed.chunk, bad.row, bad.cause);
+    }
+  }
+  reporter_.flush();
+}
+
+void Input::give_positions(ParsedChunk& parsed, std::size_t skipped) {
+  const auto give_to = [&](auto& records) {
+    Prefix prefix = read_;  // a copy can stay in registers
+    for (std::size_t index = skipped; index < records.size(); ++index) {
+      prefix.add(parsed.digests[index]);
+      records[index].position = prefix.position();
+    }
+    records.back().position = position_after(prefix, parsed);
+    read_ = prefix;
+  };
+  layout_.holds_bars ? give_to(parsed.bars) : give_to(parsed.trades);
+}
+
+void Input::throw_changed() const {
+  throw Error(fmt::format("{}: it was rewritten while it was being resumed", layout_.name));
 }
 
 Batch Input::take(std::size_t count, AssetNames& names) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include "feeders/files/asset_names.hpp"
 #include "feeders/files/chunk_reader.hpp"
 #include "feeders/files/pipeline.hpp"
+#include "feeders/files/positions.hpp"
 #include "feeders/files/reporter.hpp"
 #include "feeders/source.hpp"
 
@@ -20,6 +22,17 @@ class Input {
  public:
   // Surveys it.
   Input(std::string path, const Settings& settings, ChunkPipeline& pipeline, Reporter& reporter);
+
+  // These four are for a file, before the first advance().
+  // Shows its chunks in order for as long as `visit` returns true, and reports nothing.
+  void scan(const std::function<bool(const ParsedChunk&)>& visit);
+  // Gives its records positions under `key`, and skips those that were fed.
+  void resume(std::uint64_t key, Prefix fed);
+  void keep_bad_rows();
+  void leave_out();
+
+  // Of a chunk's last record, with which the prefix ends.
+  std::uint64_t position_after(const Prefix& prefix, const ParsedChunk& parsed) const;
 
   // Moves to the next chunk that holds a record, reporting bad rows on the way. False at the end.
   bool advance();
@@ -37,11 +50,17 @@ class Input {
   std::uint64_t skipped_messages() const { return skipped_messages_; }
   Progress progress() const { return progress_; }
   bool is_pipe() const { return is_pipe_; }
+  std::uint64_t key() const { return key_; }
 
  private:
   void choose_default_asset();
   std::unique_ptr<ChunkReader> reopen() const;
   std::unique_ptr<ChunkSource> open_in_order();
+  std::size_t skip_fed(const ParsedChunk& parsed);
+  void report_bad_rows(const ParsedChunk& parsed, std::size_t skipped);
+  void give_positions(ParsedChunk& parsed, std::size_t skipped);
+  [[noreturn]] void throw_changed() const;
+  bool is_skipping() const { return read_.count() < fed_.count(); }
 
   std::string path_;
   ChunkPipeline& pipeline_;
@@ -56,6 +75,10 @@ class Input {
   std::size_t position_ = 0;
   std::uint64_t skipped_messages_ = 0;
   Progress progress_;
+
+  std::uint64_t key_ = 0;  // 0 if its records have no positions
+  Prefix fed_;
+  Prefix read_;
 };
 
 }  // namespace tapeline::feeders

@@ -42,6 +42,7 @@ struct Layout {
   // Their order.
   bool newest_first = false;
   std::int64_t first_time_ns = std::numeric_limits<std::int64_t>::min();  // unknown for a pipe
+  bool has_positions = false;                                             // it is a file that may be resumed
 
   bool is_json() const { return separator == no_separator; }
   bool has_times() const { return supplies[Field::time] || supplies[Field::date]; }

@@ -20,6 +20,7 @@ Merge::Merge(std::deque<Input>& inputs, AssetNames& names) : inputs_(inputs), na
 
 Batch Merge::next() {
   runs_.clear();
+  stretches_.clear();
   trades_.clear();
   bars_.clear();
   if (used_up_) advance(*std::exchange(used_up_, std::nullopt));
@@ -36,16 +37,19 @@ Batch Merge::next() {
 
     runs_.push_back({trades_.size() + bars_.size(), index, input.position()});
     const Batch run = input.take(count_before_others(index), names_);
+    if (stretches_.empty() || stretches_.back().key != input.key()) stretches_.push_back({input.key()});
+    stretches_.back().size += run.size();
     if (input.remaining() == 0) {
       used_up_ = index;
     } else {
       heads_.push({input.time_ns(0), index});
     }
-    if (runs_.size() == 1 && (used_up_ || run.size() >= worth_own_batch)) return run;
+    if (runs_.size() == 1 && (used_up_ || run.size() >= worth_own_batch))
+      return {run.trades, run.bars, stretches_};
     trades_.insert(trades_.end(), run.trades.begin(), run.trades.end());
     bars_.insert(bars_.end(), run.bars.begin(), run.bars.end());
   }
-  return {trades_, bars_};
+  return {trades_, bars_, stretches_};
 }
 
 void Merge::reject(std::size_t index, Outcome cause) {

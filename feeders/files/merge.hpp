@@ -47,6 +47,7 @@ class Merge {
   std::optional<std::size_t> used_up_;  // the input whose chunk ended the batch, and still backs it
 
   std::vector<Run> runs_;
+  std::vector<Stretch> stretches_;
   std::vector<Trade> trades_;
   std::vector<Bar> bars_;
 };

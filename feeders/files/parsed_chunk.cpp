@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include "feeders/files/causes.hpp"
+#include "feeders/files/positions.hpp"
 #include "feeders/files/rows.hpp"
 #include "feeders/files/short_numbers.hpp"
 #include "ipc/clock.hpp"
@@ -296,6 +297,7 @@ void ParsedChunk::parse(const Layout& layout) {
     std::ranges::reverse(bars);
     std::ranges::reverse(rows);
   }
+  if (layout.has_positions) digest_records(*this);
 }
 
 }  // namespace tapeline::feeders

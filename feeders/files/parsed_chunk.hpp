@@ -33,9 +33,10 @@ struct ParsedChunk {
   // One or the other, in the order in which to apply them. Each `asset.index` refers to `assets`.
   std::vector<Trade> trades;
   std::vector<Bar> bars;
-  std::vector<RowBounds> rows;  // of each record
-  ChunkAssets assets;           // may also hold those of earlier chunks
-  ChunkNumbering numbering;     // the consumer's, which lasts as long as `assets` does
+  std::vector<RowBounds> rows;         // of each record
+  std::vector<std::uint64_t> digests;  // of each record, if the input has positions
+  ChunkAssets assets;                  // may also hold those of earlier chunks
+  ChunkNumbering numbering;            // the consumer's, which lasts as long as `assets` does
   std::pmr::monotonic_buffer_resource unescaped_text;
 
   std::vector<BadRow> bad_rows;

@@ -54,7 +54,11 @@ void Reporter::reject(const Layout& input, const Chunk& chunk, std::string_view 
   if (rejected_rows_++ < most_bad_rows && options_.report) {
     options_.report(fmt::format("{}:{}: {}", input.name, chunk.line_of(row), cause));
   }
-  if (!files_.empty()) file_for(input).stream << row << '\n';
+  keep(input, row);
+}
+
+void Reporter::keep(const Layout& input, std::string_view row) {
+  if (keeps_rows()) file_for(input).stream << row << '\n';
 }
 
 void Reporter::flush() {

@@ -20,6 +20,9 @@ class Reporter {
   void note(std::string_view message);
   void note(const Layout& input, std::string_view message);
   void reject(const Layout& input, const Chunk& chunk, std::string_view row, std::string_view cause);
+  // For a row that is not to be reported or counted.
+  void keep(const Layout& input, std::string_view row);
+  bool keeps_rows() const { return !files_.empty(); }
 
   // Throws Error if the rejected rows could not be written.
   void flush();
