@@ -70,9 +70,20 @@ void AssetBinder::introduce(std::uint32_t index) {
 void publish_all(Source& source, Producer& producer, Pace pace) {
   AssetBinder binder(source, producer);
   Pacer pacer(pace);
+  const auto publish = [&](auto records, std::span<const Stretch> stretches) {
+    if (stretches.empty()) return pacer.publish(records, producer);
+    for (const Stretch& stretch : stretches) {
+      if (stretch.key != 0) producer.select_source(stretch.key);
+      pacer.publish(records.first(stretch.size), producer);
+      records = records.subspan(stretch.size);
+    }
+  };
   for (Batch batch = source.next(); !batch.empty(); batch = source.next()) {
-    pacer.publish(binder.bind(batch.trades), producer);
-    pacer.publish(binder.bind(batch.bars), producer);
+    if (batch.bars.empty()) {
+      publish(binder.bind(batch.trades), batch.stretches);
+    } else {
+      publish(binder.bind(batch.bars), batch.stretches);
+    }
   }
 }
 

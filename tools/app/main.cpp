@@ -192,6 +192,8 @@ void add_feed(CLI::App& app, Action& action) {
                                  "Records per second (default: as fast as possible)");
   add_number(command, "--speed", arguments.pace.speed, 1e-3, 1e12, "Replay at this multiple of recorded time")
       ->excludes(rate);
+  command.add_flag("--again", arguments.files.options.again,
+                   "Feed the files whole, even what was fed before (default: resume them)");
   add_files(command, arguments.files);
 
   command.option_defaults()->group("Generating trades");

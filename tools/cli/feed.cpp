@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <span>
+
 #include "feeders/generator.hpp"
 #include "ipc/clock.hpp"
 #include "ipc/engine_link.hpp"
@@ -19,10 +22,59 @@ int report(Producer& producer) {
     output::note(fmt::format("  {} because {}", output::with_commas(count), describe(cause)));
   });
   if (producer.new_epochs() != 0) {
-    output::note(
-        "the engine was restarted meanwhile, and no longer has the records that it had applied by then");
+    output::note("the engine was restarted meanwhile, and lost the records that were not on disk");
   }
   return counts.rejected() == 0 && producer.new_epochs() == 0 ? exit_done : exit_failed;
+}
+
+using Kind = feeders::Resumption::Kind;
+
+std::string records_and_bad_rows(std::uint64_t records, std::uint64_t bad_rows) {
+  return output::counted(records, "record") +
+         (bad_rows == 0 ? "" : " and " + output::counted(bad_rows, "bad row"));
+}
+
+std::string explain(const feeders::Resumption& file) {
+  const std::string records = records_and_bad_rows(file.skipped_records, file.skipped_bad_rows);
+  switch (file.kind) {
+    case Kind::partial:
+      return fmt::format("resuming; skipped {} already fed", records);
+    case Kind::complete:
+      return fmt::format(
+          "already fed, so there is nothing to resume; skipped {} (--again feeds it once more)", records);
+    case Kind::repeated:
+      return fmt::format("skipped {} that {} holds too", records, file.held_by);
+    case Kind::revised:
+      break;
+  }
+  return "its bars differ from those fed before, so it is fed whole, not resumed, and replaces them";
+}
+
+void note_resumptions(std::span<const feeders::Resumption> files) {
+  constexpr std::size_t most_listed = 10;
+  const bool lists_all = files.size() <= most_listed;
+  std::uint64_t records = 0;
+  std::uint64_t bad_rows = 0;
+  for (const feeders::Resumption& file : files) {
+    if (lists_all || file.kind == Kind::repeated || file.kind == Kind::revised) {
+      output::note(fmt::format("{}: {}", file.name, explain(file)));
+    } else {
+      records += file.skipped_records;
+      bad_rows += file.skipped_bad_rows;
+    }
+    if (file.last_was_cut) {
+      output::note(fmt::format("{}: record {} was fed before its line was finished, and stays as it was then",
+                               file.name, output::with_commas(file.skipped_records)));
+    }
+  }
+  if (records == 0) return;
+  const auto count = [&](Kind kind) {
+    return static_cast<std::uint64_t>(std::ranges::count(files, kind, &feeders::Resumption::kind));
+  };
+  output::note(fmt::format("resuming: {} already fed in whole and {} in part; skipped {}",
+                           output::counted(count(Kind::complete), "file"),
+                           output::with_commas(count(Kind::partial)),
+                           records_and_bad_rows(records, bad_rows)));
 }
 
 int feed_synthetic(const FeedArguments& arguments, Producer& producer) {
@@ -49,8 +101,13 @@ int feed_files(const FeedArguments& arguments, Producer& producer) {
   const ipc::ViewSummary views = engine->header().views;
   feeders::FileOptions options = arguments.files.options_for(views, engine->header().max_future_ns);
   options.published = true;
+  options.resume_position = [&](std::uint64_t key) {
+    producer.select_source(key);
+    return producer.resume_position();
+  };
   feeders::FileSource files(options);
   AttendedSource source(files, {.after_first_read = [&](feeders::Batch first) {
+                          note_resumptions(files.resumptions());
                           note_idle_views(views, files.contents(), first);
                         }});
   try {
