@@ -12,6 +12,7 @@ add_library(tapeline_client STATIC
   layout.cpp
   producer.cpp
   segment.cpp
+  source_positions.cpp
   status.cpp
   subscriber.cpp
   topic_readers.cpp)

@@ -33,6 +33,7 @@ struct BroadcastPlace {
   Atomic* written;  // slots so far; readers look here only to find their place
   Slot* slots;
   std::uint64_t capacity;
+  std::uint64_t seq_before;
 
   Slot& slot(std::uint64_t index) const { return slots[index & (capacity - 1)]; }
 };
@@ -45,10 +46,11 @@ struct BroadcastRingOf {
   static constexpr std::uint64_t capacity = Capacity;
 
   alignas(apart_bytes) std::atomic<std::uint64_t> written;
+  std::uint64_t seq_before;  // of its first message; earlier ones are in storage
   alignas(apart_bytes) std::array<BroadcastSlot, capacity> slots;
 
-  operator WritableBroadcast() { return {&written, slots.data(), capacity}; }
-  operator ReadableBroadcast() const { return {&written, slots.data(), capacity}; }
+  operator WritableBroadcast() { return {&written, slots.data(), capacity, seq_before}; }
+  operator ReadableBroadcast() const { return {&written, slots.data(), capacity, seq_before}; }
 };
 
 using BroadcastRing = BroadcastRingOf<1 << 16>;
@@ -77,7 +79,7 @@ struct BroadcastMessage {
 
 class BroadcastWriter {
  public:
-  explicit BroadcastWriter(WritableBroadcast ring) : ring_(ring) {}
+  explicit BroadcastWriter(WritableBroadcast ring) : ring_(ring), seq_(ring.seq_before) {}
 
   // Readers are polling the next slots. Call this as soon as a message is certain, so that the lines are
   // won back while it is being put together.
@@ -112,13 +114,13 @@ class BroadcastWriter {
  private:
   WritableBroadcast ring_;
   std::uint64_t next_ = 0;
-  std::uint64_t seq_ = 0;
+  std::uint64_t seq_;
 };
 
 class BroadcastReader {
  public:
   // Starts at the first message ever written, or as near to it as is left.
-  explicit BroadcastReader(ReadableBroadcast ring) : ring_(ring) {}
+  explicit BroadcastReader(ReadableBroadcast ring) : ring_(ring), seq_(ring.seq_before) {}
 
   void skip_to_end() {
     while (const std::uint64_t written = ring_.written->load(std::memory_order_acquire)) {
@@ -188,7 +190,7 @@ class BroadcastReader {
 
   ReadableBroadcast ring_;
   std::uint64_t next_ = 0;
-  std::uint64_t seq_ = 0;
+  std::uint64_t seq_;
 };
 
 }  // namespace tapeline::ipc

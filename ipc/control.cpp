@@ -14,7 +14,10 @@
 namespace tapeline::ipc {
 namespace {
 
-constexpr std::size_t max_packet_bytes = 1024;
+void set_patience(const Descriptor& socket, timeval patience) {
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
+    setsockopt(socket.get(), SOL_SOCKET, option, &patience, sizeof patience);
+}
 
 Descriptor make_socket(int flags) {
   Descriptor made(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0));
@@ -37,11 +40,10 @@ ino_t inode_of(const std::string& path) {
 }  // namespace
 
 Connection::Connection(Descriptor socket) : socket_(std::move(socket)) {
-  const timeval patience{.tv_sec = 3};
-  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
-    setsockopt(socket_.get(), SOL_SOCKET, option, &patience, sizeof patience);
-  }
+  set_patience(socket_, {.tv_sec = 3});
 }
+
+void Connection::wait_without_limit() { set_patience(socket_, {}); }
 
 std::optional<Connection> Connection::to_engine(std::string_view engine) {
   Connection connection(make_socket(0));
@@ -53,26 +55,40 @@ std::optional<Connection> Connection::to_engine(std::string_view engine) {
 
 bool Connection::send(PacketKind kind, std::string_view payload) {
   std::string packet(1, static_cast<char>(kind));
-  packet += payload.substr(0, max_packet_bytes - 1);
+  if (payload.size() > max_payload_bytes) throw UsageError("a request is at most 64 KiB");
+  packet += payload;
   return TEMP_FAILURE_RETRY(::send(socket_.get(), packet.data(), packet.size(), MSG_NOSIGNAL)) > 0;
 }
 
 std::optional<Packet> Connection::receive() {
-  std::array<char, max_packet_bytes> packet{};
+  std::array<char, 1 + max_payload_bytes> packet;
   const auto size = TEMP_FAILURE_RETRY(recv(socket_.get(), packet.data(), packet.size(), 0));
   if (size <= 0) return std::nullopt;
   return Packet{static_cast<PacketKind>(packet[0]), {packet.data() + 1, packet.data() + size}};
 }
 
 std::optional<std::vector<std::string>> Connection::ask(PacketKind kind, std::string_view payload) {
-  if (!send(kind, payload)) return std::nullopt;
   std::vector<std::string> answer;
+  if (!ask(kind, payload, [&](std::string& part) { answer.push_back(std::move(part)); })) return std::nullopt;
+  return answer;
+}
+
+bool Connection::ask(PacketKind kind, std::string_view payload,
+                     const std::function<void(std::string&)>& take) {
+  if (!send(kind, payload)) return false;
   while (auto packet = receive()) {
-    if (packet->kind == PacketKind::done) return answer;
+    if (packet->kind == PacketKind::done) return true;
     if (packet->kind == PacketKind::failed) throw Error(packet->payload);
-    answer.push_back(std::move(packet->payload));
+    if (packet->kind == PacketKind::misused) throw UsageError(packet->payload);
+    take(packet->payload);
   }
-  return std::nullopt;
+  return false;
+}
+
+std::optional<std::vector<std::string>> ask_engine(std::string_view engine, PacketKind kind,
+                                                   std::string_view payload) {
+  auto connection = Connection::to_engine(engine);
+  return connection ? connection->ask(kind, payload) : std::nullopt;
 }
 
 void Connection::wait_for_hang_up() {

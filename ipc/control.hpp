@@ -1,14 +1,23 @@
-// The control socket, for all that is slow: joining, status, and snapshots of latest values.
+// The control socket, for all that is slow: joining, status, snapshots of latest values, and storage.
 //
 // A connection carries one request, which is answered by any number of `data` packets and then `done`,
-// or by `failed` with a message.
+// or by `failed` or `misused` with a message.
 //
 //   join     feed name  -> the name of a new feed segment. The producer holds it before hanging up.
 //   status              -> one ShardStatus for each shard, then one FeedStatus for each feed.
 //   follow   topic      -> each current value. The topic is published for as long as the client stays.
+//   sync     run        -> nothing, once all that the shards have read is on disk.
+//   resume   run, source -> the position below which every shard holds its records.
+//   locate   run, topic, epoch -> each shard's last seq that this epoch shares with that one, if it knows it.
+//   history  run, topic, shard, seq -> the last seq that is stored, then some of the results after that one.
+//   query    kind, Query -> the results.
+//
+// The last five are archives, and their results come packed. An engine hangs up if it cannot answer yet,
+// or if the request was meant for another run of it.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,7 +28,22 @@
 
 namespace tapeline::ipc {
 
-enum class PacketKind : char { join = 'j', status = 's', follow = 'w', data = 'd', done = '.', failed = '!' };
+enum class PacketKind : char {
+  join = 'j',
+  status = 's',
+  follow = 'w',
+  sync = 'y',
+  resume = 'r',
+  locate = 'l',
+  history = 'h',
+  query = 'q',
+  misused = '?',
+  data = 'd',
+  done = '.',
+  failed = '!'
+};
+
+inline constexpr std::size_t max_payload_bytes = 64 << 10;
 
 struct Packet {
   PacketKind kind{};
@@ -40,6 +64,12 @@ class Connection {
   // Returns the payloads of the answer, or nothing if the engine gave none. Throws Error if it refused.
   std::optional<std::vector<std::string>> ask(PacketKind kind, std::string_view payload = {});
 
+  // The same, payload by payload. Returns whether the answer was complete.
+  bool ask(PacketKind kind, std::string_view payload, const std::function<void(std::string&)>& take);
+
+  // For a query, which may take long to answer, or to read.
+  void wait_without_limit();
+
   void wait_for_hang_up();
   // Ends any wait on this connection, from another thread.
   void hang_up();
@@ -47,6 +77,10 @@ class Connection {
  private:
   Descriptor socket_;
 };
+
+// On a connection of its own.
+std::optional<std::vector<std::string>> ask_engine(std::string_view engine, PacketKind kind,
+                                                   std::string_view payload = {});
 
 class Listener {
  public:

@@ -30,7 +30,7 @@ std::optional<EngineLink> EngineLink::open(const std::string& engine) {
     throw Error(shared_path(engine_segment_name(engine)) + " is damaged; restart the engine");
   }
   if (header.stopped.load(std::memory_order_acquire)) return std::nullopt;
-  return EngineLink(std::move(*segment));
+  return EngineLink(engine, std::move(*segment));
 }
 
 EngineState EngineLink::state() const {

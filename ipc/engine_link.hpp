@@ -26,6 +26,7 @@ class EngineLink {
     return now == EngineState::stopped || now == EngineState::dead;
   }
 
+  const std::string& name() const { return name_; }
   const EngineHeader& header() const { return EngineLayout::header(segment_.data()); }
   std::span<const ShardOutput> shards() const { return EngineLayout::parts(segment_.data(), shard_count_); }
 
@@ -33,8 +34,10 @@ class EngineLink {
   std::uint64_t next_check_ticks() const { return ticks_now() + to_ticks(50'000'000, header().ns_per_tick); }
 
  private:
-  explicit EngineLink(Segment segment) : segment_(std::move(segment)), shard_count_(header().shard_count) {}
+  EngineLink(std::string name, Segment segment)
+      : name_(std::move(name)), segment_(std::move(segment)), shard_count_(header().shard_count) {}
 
+  std::string name_;
   Segment segment_;
   std::uint32_t shard_count_;
 };

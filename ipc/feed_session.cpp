@@ -7,23 +7,22 @@
 
 namespace tapeline::ipc {
 
-std::optional<FeedSession> FeedSession::join(const std::string& engine, const std::string& feed) {
-  auto link = EngineLink::open(engine);
-  if (!link) return std::nullopt;
-  auto connection = Connection::to_engine(engine);
+std::optional<FeedSession> FeedSession::join(EngineLink engine, const std::string& feed) {
+  auto connection = Connection::to_engine(engine.name());
   if (!connection) return std::nullopt;
   const auto answer = connection->ask(PacketKind::join, feed);
   if (!answer) return std::nullopt;
 
   auto segment = Segment::open(answer->at(0), Segment::Mode::read_write);
-  // If the engine was replaced meanwhile, the segment may be the new one's.
-  if (!segment || link->has_ended()) return std::nullopt;
-  if (segment->size() != FeedLayout::bytes(link->shards().size()) ||
+  if (!segment) return std::nullopt;
+  // Held first, so that an engine which takes it over does not think its producer gone.
+  segment->hold();
+  if (engine.has_ended()) return std::nullopt;  // the segment may be its successor's
+  if (segment->size() != FeedLayout::bytes(engine.shards().size()) ||
       !FeedLayout::header(segment->data()).signature.is_signed()) {
     throw Error(shared_path(answer->at(0)) + " is damaged");
   }
-  segment->hold();
-  return FeedSession(std::move(*link), std::move(*segment));
+  return FeedSession(std::move(engine), std::move(*segment));
 }
 
 FeedSession::FeedSession(EngineLink engine, Segment segment)
@@ -45,16 +44,30 @@ Counts FeedSession::counts() const {
   return counts;
 }
 
-std::deque<UnreadMessage> FeedSession::unread_records() const {
+bool FeedSession::follow(EngineLink& successor) {
+  if (FeedLayout::header(segment_.data()).run != successor.header().run) return false;
+  engine_ = std::move(successor);
+  return true;
+}
+
+std::deque<UnreadMessage> FeedSession::take_unread_records() {
   std::deque<UnreadMessage> unread;
   for (FeedLane& lane : lanes_) {
-    InputReader(lane.ring).read([&](InputHeader header, const char* body) {
-      if (static_cast<InputKind>(header.kind) != InputKind::asset)
+    InputReader reader(lane.ring);
+    reader.read([&](InputHeader header, const char* body) {
+      const auto kind = static_cast<InputKind>(header.kind);
+      if (kind != InputKind::asset && kind != InputKind::source && !has_position(header))
         unread.push_back({header, {body, header.size}});
       return true;
     });
+    reader.release();
   }
+  remove_rings();
   return unread;
+}
+
+void FeedSession::remove_rings() {
+  if (all_released() || !engine_.header().has_storage) segment_.remove();
 }
 
 }  // namespace tapeline::ipc

@@ -1,4 +1,4 @@
-// A producer's rings into one run of an engine.
+// A producer's rings into an engine. With storage, they outlast its restart.
 #pragma once
 
 #include <deque>
@@ -20,19 +20,26 @@ struct UnreadMessage {
 
 class FeedSession {
  public:
-  // Returns nothing if no engine answers. Throws Error if one refuses.
-  static std::optional<FeedSession> join(const std::string& engine, const std::string& feed);
+  // Returns nothing if the engine does not answer. Throws Error if it refuses.
+  static std::optional<FeedSession> join(EngineLink engine, const std::string& feed);
 
   const EngineLink& engine() const { return engine_; }
   InputWriter& ring(std::uint32_t shard) { return rings_[shard]; }
+  std::size_t shard_of(const InputWriter& ring) const { return &ring - rings_.data(); }
   std::uint32_t shard_count() const { return static_cast<std::uint32_t>(rings_.size()); }
 
   bool all_released() const;
   bool is_set_aside() const;
   Counts counts() const;
 
-  // Only once the engine has ended.
-  std::deque<UnreadMessage> unread_records() const;
+  // The rest are for when the engine has ended.
+
+  // Returns false unless the next engine has taken the rings over.
+  bool follow(EngineLink& successor);
+  // For an engine that has not. Records with a position are left out, since their source still has them.
+  std::deque<UnreadMessage> take_unread_records();
+  // Unless a later engine has something to read in them.
+  void remove_rings();
 
  private:
   FeedSession(EngineLink engine, Segment segment);

@@ -156,8 +156,11 @@ class InputReader {
     return true;
   }
 
+  // How many slots have been read.
+  std::uint64_t cursor() const { return next_ - InputRing::first_index; }
+
   // Gives the slots read so far back to the writer.
-  void release() { ring_->released.store(next_ - InputRing::first_index, std::memory_order_release); }
+  void release() { ring_->released.store(cursor(), std::memory_order_release); }
 
  private:
   // Beyond the writer's own, so that in a lull this takes no line that the writer is about to need.

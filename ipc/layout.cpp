@@ -33,12 +33,15 @@ std::string socket_path(std::string_view engine) {
 }
 
 // FNV-1a, spelled out because every build of every client must agree on it. Names often differ only in
-// their last byte, so the bits are mixed once more before the top ones pick the shard.
-std::uint32_t shard_of(std::string_view asset, std::uint32_t shard_count) {
+// their last byte, so the bits are mixed once more. Stored data depends on it too.
+std::uint64_t hash_of(std::string_view name) {
   std::uint64_t hash = 0xCBF2'9CE4'8422'2325;
-  for (const unsigned char byte : asset) hash = (hash ^ byte) * 0x100'0000'01B3;
-  hash = (hash ^ hash >> 32) * 0x9E37'79B9'7F4A'7C15;
-  return static_cast<std::uint32_t>((hash >> 32) * shard_count >> 32);
+  for (const unsigned char byte : name) hash = (hash ^ byte) * 0x100'0000'01B3;
+  return (hash ^ hash >> 32) * 0x9E37'79B9'7F4A'7C15;
+}
+
+std::uint32_t shard_of(std::string_view asset, std::uint32_t shard_count) {
+  return static_cast<std::uint32_t>((hash_of(asset) >> 32) * shard_count >> 32);
 }
 
 }  // namespace tapeline::ipc

@@ -2,6 +2,7 @@
 //
 //   tapeline.NAME          EngineHeader, then one ShardOutput per shard. Only the engine writes it.
 //   tapeline.NAME.feed.N   FeedHeader, then one FeedLane per shard. Made by the engine for one producer.
+//   tapeline.NAME.log.N    the rows that may not be in the journal yet; only the engine knows its layout
 //   tapeline.NAME.socket   the control socket
 //
 // The engine holds the first while it lives, and a producer holds its own.
@@ -14,8 +15,7 @@
 #include <string>
 #include <string_view>
 
-#include <tapeline/records.hpp>
-#include <tapeline/text.hpp>
+#include <tapeline/results.hpp>
 
 #include "ipc/broadcast_ring.hpp"
 #include "ipc/input_ring.hpp"
@@ -24,7 +24,7 @@ namespace tapeline::ipc {
 
 inline constexpr std::uint64_t segment_magic = 0x454E'494C'4550'4154;  // "TAPELINE"
 // Raise it with any change to the segments, their messages, the control protocol or shard_of().
-inline constexpr std::uint32_t layout_version = 1;
+inline constexpr std::uint32_t layout_version = 2;
 inline constexpr std::uint32_t max_shards = 64;
 inline constexpr std::size_t max_zone_bytes = 63;
 
@@ -71,8 +71,11 @@ struct ViewSummary {
 struct alignas(apart_bytes) EngineHeader {
   Signature signature;
   std::uint32_t shard_count;
-  std::atomic<bool> stopped;  // on purpose, and after its last result
+  std::atomic<bool> stopped;         // on purpose, and after its last result
+  std::atomic<bool> has_stored_all;  // as it stopped
+  bool has_storage;
   std::uint64_t epoch;
+  std::uint64_t run;  // differs each time that an engine starts
   double ns_per_tick;
   std::int64_t max_future_ns;
   ViewSummary views;
@@ -85,6 +88,10 @@ struct SharedCounts {
   void add(Outcome outcome, std::uint64_t count) {
     auto& counter = by_outcome[static_cast<std::size_t>(outcome)];
     counter.store(counter.load(std::memory_order_relaxed) + count, std::memory_order_relaxed);
+  }
+
+  void store(const Counts& counts) {
+    for (std::size_t index = 0; index < outcome_count; ++index) by_outcome[index] = counts.by_outcome[index];
   }
 
   Counts load() const {
@@ -105,6 +112,9 @@ struct FeedLane {
 
 struct alignas(apart_bytes) FeedHeader {
   Signature signature;
+  std::atomic<std::uint64_t> run;  // of the engine that reads it
+  std::uint64_t stored_epoch;      // 0 without storage. A later engine in the same epoch goes on reading it.
+  Name feed;
 };
 
 // A segment that holds a header and then one part for each shard.
@@ -129,6 +139,8 @@ void check_feed_name(std::string_view feed);
 std::string feed_segment_prefix(std::string_view engine);
 std::string socket_path(std::string_view engine);
 
+// The same in every build.
+std::uint64_t hash_of(std::string_view name);
 std::uint32_t shard_of(std::string_view asset, std::uint32_t shard_count);
 
 }  // namespace tapeline::ipc

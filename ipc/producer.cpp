@@ -6,9 +6,12 @@
 
 #include <tapeline/producer.hpp>
 
+#include "ipc/archive.hpp"
+#include "ipc/control.hpp"
 #include "ipc/feed_session.hpp"
 #include "ipc/idler.hpp"
 #include "ipc/input_messages.hpp"
+#include "ipc/source_positions.hpp"
 
 namespace tapeline {
 namespace {
@@ -16,7 +19,9 @@ namespace {
 ipc::FeedSession wait_to_join(const ProducerOptions& options) {
   ipc::check_feed_name(options.feed);
   for (ipc::EngineWait wait(options.engine, options.timeout);; wait.pause()) {
-    if (auto session = ipc::FeedSession::join(options.engine, options.feed)) return std::move(*session);
+    auto engine = ipc::EngineLink::open(options.engine);
+    if (auto session = engine ? ipc::FeedSession::join(std::move(*engine), options.feed) : std::nullopt)
+      return std::move(*session);
   }
 }
 
@@ -29,18 +34,20 @@ std::uint32_t new_owner_number() {
 
 class Producer::Impl {
  public:
-  explicit Impl(ProducerOptions options) : options_(std::move(options)), session_(wait_to_join(options_)) {}
+  explicit Impl(ProducerOptions options) : options_(std::move(options)), session_(wait_to_join(options_)) {
+    if (!options_.feed.empty()) positions_.select(ipc::hash_of(options_.feed) | 1);
+  }
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
 
   // The last chance for records that an engine left unread to reach its successor.
   ~Impl() {
-    if (is_flushed()) return;
     // They may be more than the new ring holds.
     while (maintain_quietly() && !carried_over_.empty() &&
            session_.engine().state() == EngineState::running) {
       std::this_thread::sleep_for(std::chrono::microseconds(100));
     }
+    if (engine_ended_) session_.remove_rings();
   }
 
   Asset asset(std::string_view name) {
@@ -65,7 +72,10 @@ class Producer::Impl {
       return why_not();
     ipc::InputWriter* ring = ring_for(record.asset.index);
     const std::uint64_t now_ticks = read_clock(ring);
-    const bool written = ring != nullptr && ipc::try_write(*ring, record, now_ticks);
+    const bool written = ring != nullptr &&
+                         (!record.position || positions_.prepare(session_, *ring, *record.position)) &&
+                         ipc::try_write(*ring, record, now_ticks);
+    if (written && record.position) positions_.pass(*record.position);
     // Afterwards, because it makes a system call, and on a slow feed it is due with every record.
     if (now_ticks >= next_check_ticks_) [[unlikely]]
       maintain_quietly();
@@ -105,12 +115,29 @@ class Producer::Impl {
   }
 
   Counts flush() {
-    wait_until(
-        [&] { return is_flushed() || (ticks_now() >= next_check_ticks_ && maintain() && is_flushed()); });
+    wait_until([&] {
+      const bool is_due = needs_maintenance_ || ticks_now() >= next_check_ticks_;
+      return (!is_due || maintain()) && positions_.tell_every_shard(session_) && session_.all_released() &&
+             is_on_disk();
+    });
     check_still_read();
     Counts counts = earlier_counts_;
     return counts += session_.counts();
   }
+
+  std::uint64_t resume_position() {
+    const std::uint64_t source = positions_.selected();
+    std::optional<std::vector<std::string>> answer;
+    wait_until([&] {
+      look_for_engine();
+      answer = ipc::ask_engine(options_.engine, ipc::PacketKind::resume, to_bytes(run(), source));
+      return answer.has_value();
+    });
+    must_resume_ = false;
+    return from_bytes<std::uint64_t>(answer->at(0));
+  }
+
+  void select_source(std::uint64_t key) { positions_.select(key); }
 
   std::uint64_t published() const { return published_; }
   std::uint64_t new_epochs() const { return new_epochs_; }
@@ -149,15 +176,26 @@ class Producer::Impl {
 
   PublishStatus why_not() const { return engine_ended_ ? PublishStatus::no_engine : PublishStatus::full; }
 
-  bool is_flushed() const { return carried_over_.empty() && session_.all_released(); }
+  std::uint64_t run() const { return session_.engine().header().run; }
+
+  // Of all that the engine has read.
+  bool is_on_disk() {
+    const ipc::EngineLink& engine = session_.engine();
+    return !engine.header().has_storage || engine.header().has_stored_all ||
+           ipc::ask_engine(options_.engine, ipc::PacketKind::sync, to_bytes(run()));
+  }
 
   // Looks after the connection, now and then. Returns whether new records may be written.
   [[gnu::noinline]] bool maintain() {
     needs_maintenance_ = true;
     check_still_read();
-    engine_ended_ = session_.engine().has_ended();
-    if (engine_ended_) try_to_rejoin();
+    look_for_engine();
     if (!write_carried_over()) return false;
+    if (must_resume_) {
+      throw MustResume(
+          "the engine has started a new epoch and may have lost records; go on from resume_position()");
+    }
+    positions_.tell_every_shard(session_);
     next_check_ticks_ = session_.engine().next_check_ticks();
     needs_maintenance_ = false;
     return true;
@@ -179,13 +217,25 @@ class Producer::Impl {
     }
   }
 
-  void try_to_rejoin() {
-    auto session = ipc::FeedSession::join(options_.engine, options_.feed);
-    if (!session) return;
-    const auto unread = session_.unread_records();
+  void look_for_engine() {
+    engine_ended_ = session_.engine().has_ended();
+    if (!engine_ended_) return;
+    auto successor = ipc::EngineLink::open(options_.engine);
+    if (!successor) return;
+    if (session_.follow(*successor)) {
+      engine_ended_ = false;
+    } else if (auto session = ipc::FeedSession::join(std::move(*successor), options_.feed)) {
+      start_afresh(std::move(*session));
+    }
+  }
+
+  void start_afresh(ipc::FeedSession session) {
+    const auto unread = session_.take_unread_records();
     carried_over_.insert(carried_over_.begin(), unread.begin(), unread.end());
     earlier_counts_ += session_.counts();
-    session_ = std::move(*session);
+    session_ = std::move(session);
+    must_resume_ = positions_.forget() || must_resume_;
+    needs_maintenance_ = true;
     ++new_epochs_;
     std::ranges::fill(rings_, nullptr);
     engine_ended_ = false;
@@ -213,6 +263,8 @@ class Producer::Impl {
 
   ProducerOptions options_;
   ipc::FeedSession session_;
+  ipc::SourcePositions positions_;
+  bool must_resume_ = false;
   bool engine_ended_ = false;
   std::uint64_t new_epochs_ = 0;
   std::deque<std::string> names_;  // by asset
@@ -237,6 +289,8 @@ void Producer::publish(const Bar& bar) { impl_->publish(bar); }
 void Producer::publish(std::span<const Bar> bars) { impl_->publish_all(bars); }
 
 Counts Producer::flush() { return impl_->flush(); }
+std::uint64_t Producer::resume_position() { return impl_->resume_position(); }
+void Producer::select_source(std::uint64_t key) { impl_->select_source(key); }
 std::uint64_t Producer::published() const { return impl_->published(); }
 std::uint64_t Producer::new_epochs() const { return impl_->new_epochs(); }
 

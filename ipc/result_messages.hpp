@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <tapeline/query.hpp>
 #include <tapeline/results.hpp>
 
 #include "ipc/broadcast_ring.hpp"
@@ -93,6 +94,35 @@ inline void decode(const BroadcastMessage& message, Average& average) {
   reader.get(average.version, average.time_ns, value, average.count);
   average.value = unpack(value);
   detail::get_texts(reader, average.view, average.asset);
+}
+
+inline void encode(const StoredTrade& trade, BroadcastMessage& message) {
+  ByteWriter writer(message.bytes());
+  writer.put(trade.time_ns, pack(trade.price), pack(trade.amount), trade.trade_id.value_or(0),
+             trade.trade_id.has_value());
+  detail::finish(message, writer, trade.asset, trade.user_id, trade.feed);
+}
+
+inline void decode(const BroadcastMessage& message, StoredTrade& trade) {
+  ByteReader reader(message.bytes());
+  reader.get(trade.time_ns);
+  trade.price = unpack(reader.take<double>());
+  trade.amount = unpack(reader.take<double>());
+  trade.trade_id = reader.take<std::uint64_t>();
+  if (reader.take<std::uint8_t>() == 0) trade.trade_id.reset();
+  detail::get_texts(reader, trade.asset, trade.user_id, trade.feed);
+}
+
+inline void encode(const Threshold& threshold, BroadcastMessage& message) {
+  ByteWriter writer(message.bytes());
+  writer.put(threshold.quantile, threshold.threshold, threshold.samples, threshold.days);
+  detail::finish(message, writer, threshold.asset, threshold.view);
+}
+
+inline void decode(const BroadcastMessage& message, Threshold& threshold) {
+  ByteReader reader(message.bytes());
+  reader.get(threshold.quantile, threshold.threshold, threshold.samples, threshold.days);
+  detail::get_texts(reader, threshold.asset, threshold.view);
 }
 
 }  // namespace tapeline::ipc

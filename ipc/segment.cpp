@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <filesystem>
+
 #include "ipc/system.hpp"
 
 namespace tapeline::ipc {
@@ -65,13 +67,21 @@ void Access::apply_to(const std::string& path) const {
 
 std::string shared_path(const std::string& name) { return "/dev/shm/" + name; }
 
+std::vector<std::string> segments_named(const std::string& prefix) {
+  std::vector<std::string> names;
+  for (const auto& file : std::filesystem::directory_iterator(shared_path(""))) {
+    if (std::string name = file.path().filename(); name.starts_with(prefix)) names.push_back(std::move(name));
+  }
+  return names;
+}
+
 Segment::Segment(std::string name, interprocess::shared_memory_object object)
     : name_(std::move(name)), object_(std::move(object)) {}
 
 std::optional<Segment> Segment::create(const std::string& name, std::size_t bytes, const Access& access) try {
   while (true) {
     Segment segment(name, {interprocess::open_or_create, name.c_str(), interprocess::read_write, 0600});
-    if (status_of(segment.descriptor()).st_uid != geteuid()) throw_foreign(name);
+    if (!segment.is_own()) throw_foreign(name);
     if (!try_lock(segment.descriptor(), creator_byte)) return std::nullopt;
     if (!segment.has_name() || status_of(segment.descriptor()).st_size != 0) {
       // Clients may still be reading the old segment, so it is replaced and not reused.
@@ -116,6 +126,8 @@ bool Segment::is_held_by_another() const {
     throw_system_error("cannot examine " + shared_path(name_));
   return lock.l_type != F_UNLCK;
 }
+
+bool Segment::is_own() const { return status_of(descriptor()).st_uid == geteuid(); }
 
 void Segment::remove() {
   if (has_name()) interprocess::shared_memory_object::remove(name_.c_str());

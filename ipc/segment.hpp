@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <boost/interprocess/mapped_region.hpp>
 #include <boost/interprocess/shared_memory_object.hpp>
@@ -25,6 +26,9 @@ struct Access {
 // Where the segment or socket of that name appears in the file system.
 std::string shared_path(const std::string& name);
 
+// The names of those that start so.
+std::vector<std::string> segments_named(const std::string& prefix);
+
 class Segment {
  public:
   enum class Mode { read_only, read_write };
@@ -39,6 +43,8 @@ class Segment {
   // Marks the segment as in use until this object, or its process, ends.
   void hold();
   bool is_held_by_another() const;
+  // Whether this user made it.
+  bool is_own() const;
 
   // Takes the name away, unless it now belongs to another segment. Existing mappings stay valid.
   void remove();

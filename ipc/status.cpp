@@ -24,11 +24,11 @@ Counts EngineStatus::counts() const {
 EngineStatus fetch_status(const std::string& engine) {
   const auto link = EngineLink::open(engine);
   if (!link) throw_no_engine(engine);
-  EngineStatus status{.state = link->state(), .epoch = link->header().epoch};
+  EngineStatus status{
+      .state = link->state(), .epoch = link->header().epoch, .has_storage = link->header().has_storage};
   if (status.state != EngineState::running) return status;
 
-  auto connection = Connection::to_engine(engine);
-  const auto answer = connection ? connection->ask(PacketKind::status) : std::nullopt;
+  const auto answer = ask_engine(engine, PacketKind::status);
   if (!answer) {
     status.state = link->has_ended() ? link->state() : EngineState::stalled;
     return status;

@@ -76,11 +76,8 @@ class Subscriber<Result>::Impl {
   explicit Impl(SubscriberOptions options) : options_(std::move(options)), idler_(options_.idle) {
     if (is_average && options_.from)
       throw UsageError("averages have no cursor: they start with current values");
-    std::optional<Cursor> from = options_.from;
-    for (ipc::EngineWait wait(options_.engine, options_.timeout); !attach(from); wait.pause()) {
-      // Whatever an engine that starts later publishes is "from now on".
-      if (!from) from.emplace();
-    }
+    ipc::EngineWait wait(options_.engine, options_.timeout);
+    for (bool has_waited = false; !attach(options_.from, has_waited); has_waited = true) wait.pause();
   }
 
   std::optional<Result> poll() {
@@ -106,18 +103,23 @@ class Subscriber<Result>::Impl {
   std::uint64_t new_epochs() const { return new_epochs_; }
 
  private:
-  bool attach(std::optional<Cursor> from) {
+  bool attach(const std::optional<Cursor>& from, bool has_waited) {
     auto engine = ipc::EngineLink::open(options_.engine);
     if (!engine) return false;
 
     std::optional<ipc::LatestReader> latest;
     std::optional<ipc::LogReader> log;
     const bool new_epoch = from && from->epoch != 0 && from->epoch != engine->header().epoch;
-    if (new_epoch) from.emplace();
-    if (!is_average) log.emplace(*engine, is_alert ? ipc::Topic::alerts : ipc::Topic::candles, from);
+    if (!is_average) {
+      constexpr ipc::Topic topic = is_alert ? ipc::Topic::alerts : ipc::Topic::candles;
+      auto seqs = from ? ipc::locate(*engine, topic, *from) : std::nullopt;
+      if (from && !seqs) return false;
+      // Whatever an engine that starts later publishes is "from now on".
+      if (!from && has_waited) seqs = ipc::seqs_before_run(*engine, topic);
+      log.emplace(*engine, topic, seqs);
+    }
     if (is_average || (!is_alert && options_.forming)) {
-      latest.emplace(*engine, options_.engine,
-                     is_average ? ipc::Topic::averages : ipc::Topic::forming_candles);
+      latest.emplace(*engine, is_average ? ipc::Topic::averages : ipc::Topic::forming_candles);
       if (!latest->synchronize()) return false;
     }
 
@@ -147,7 +149,7 @@ class Subscriber<Result>::Impl {
     if (!absence_) {
       if (latest_) latest_->synchronize();
     } else if (!has_news()) {  // an engine may publish and end between two looks at its rings
-      if (!attach(Cursor{engine_->header().epoch, cursor().seq})) absence_->check();
+      if (!attach(Cursor{engine_->header().epoch, cursor().seq}, true)) absence_->check();
     }
     next_check_ticks_ = engine_->next_check_ticks();
   }

@@ -16,4 +16,11 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+// The engine has started a new epoch, and may have lost records that carried positions. The Producer takes
+// no more until it has been asked for resume_position().
+class MustResume : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace tapeline

@@ -29,16 +29,16 @@ enum class PublishStatus {
 // Publishes trades and bars to an engine on this host. Use each Producer from one thread at a time.
 //
 // Each asset's records are applied in the order published. The engine checks them, and flush() tells
-// what became of them. If the engine is restarted, the producer joins the new one during a later call,
-// and passes on whatever the old one had not read.
+// what became of them. Once a record is published, killing the producer or an engine with storage neither
+// loses nor repeats it, and the producer carries on through the engine's restart.
 class Producer {
  public:
   // Waits for the engine.
   explicit Producer(ProducerOptions options = {});
   Producer(Producer&& other) noexcept;
   Producer& operator=(Producer&& other) noexcept;
-  // A running engine still applies all that was published. If none is running, what it left unread is
-  // lost; flush() first to wait for the next one.
+  // The engine, or its successor, still applies all that was published. Only what an ephemeral one has
+  // left unread is lost; flush() first to wait for the next.
   ~Producer();
 
   // The same name always gives the same Asset. Throws UsageError unless it is 1 to 64 bytes.
@@ -66,7 +66,7 @@ class Producer {
   void select_source(std::uint64_t key);
 
   std::uint64_t published() const;
-  // How often this producer has gone over to an engine with no memory of the last one.
+  // How often this producer has gone over to an engine that may lack some of its earlier records.
   std::uint64_t new_epochs() const;
 
  private:

@@ -38,7 +38,7 @@ struct Alert {
 
 struct Candle {
   std::uint32_t shard = 0;
-  std::uint64_t seq = 0;  // 1, 2, 3... within the shard; 0 while forming
+  std::uint64_t seq = 0;  // 1, 2, 3... within the shard; 0 if it was never published as closed
   Name view;
   std::int64_t start_ns = 0;
   AssetName asset;

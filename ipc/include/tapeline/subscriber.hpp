@@ -48,7 +48,8 @@ struct SubscriberOptions {
 //
 // Alerts and closed candles come once each, in each shard's order. Averages and forming candles start
 // with every asset's current value and go on with changes; under load, only with the newest.
-// The engine never waits for a subscriber. If it is restarted, the subscriber follows the new one.
+// The engine never waits for a subscriber: one that falls behind catches up from storage. If the engine is
+// restarted, the subscriber goes on with the new one.
 template <class Result>
 class Subscriber {
  public:
@@ -67,9 +68,10 @@ class Subscriber {
 
   // Just after the last result received.
   Cursor cursor() const;
-  // How many alerts or closed candles were overwritten before this subscriber read them.
+  // How many alerts or closed candles this subscriber came too late for: `retain` had removed them, or
+  // the engine is ephemeral and had overwritten them.
   std::uint64_t missed() const;
-  // How often the numbering has begun again, because the engine started with no memory of the last one.
+  // How often an engine has started without all of the last one's results, so that a seq may be used again.
   std::uint64_t new_epochs() const;
 
  private:
