@@ -40,6 +40,7 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 
 add_subdirectory(engine/views)
+add_subdirectory(engine/store)
 add_subdirectory(engine/runtime)
 add_subdirectory(feeders)
 add_subdirectory(tools)

@@ -1,9 +1,10 @@
 // A block as the log and the journal hold it.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
-#include <span>
 
 #include "engine/views/block.hpp"
 
@@ -28,6 +29,32 @@ struct LogBlock {
 
   Position end() const { return first + row_count; }
   views::Rows rows() const { return {0, row_count}; }
+
+  // The nearest of 0 to row_count.
+  std::uint32_t row_at(Position position) const {
+    return static_cast<std::uint32_t>(std::clamp(position, first, end()) - first);
+  }
+
+  void start(Position position) {
+    first = position;
+    row_count = stamp_count = 0;
+    block.text_start[0] = 0;
+  }
+
+  // A row keeps its first stamp.
+  void add_stamp(std::uint32_t row, Stamp stamp) {
+    if (stamp_count != 0 && stamp_rows[stamp_count - 1] >= row) return;
+    stamp_rows[stamp_count] = static_cast<std::uint16_t>(row);
+    stamps[stamp_count] = stamp;
+    std::atomic_signal_fence(std::memory_order_release);  // the process may be killed at any instruction
+    ++stamp_count;
+  }
+
+  const Stamp* stamp_of(std::uint32_t row) const {
+    const auto* const end = stamp_rows.data() + stamp_count;
+    const auto* const found = std::lower_bound(stamp_rows.data(), end, row);
+    return found != end && *found == row ? &stamps[found - stamp_rows.data()] : nullptr;
+  }
 };
 
 }  // namespace tapeline::store

@@ -4,6 +4,7 @@ add_library(tapeline_views STATIC
   asset_image.cpp
   averages.cpp
   averages_image.cpp
+  bar_aggregator.cpp
   calendar.cpp
   candles.cpp
   candles_image.cpp
@@ -19,5 +20,5 @@ add_library(tapeline_views STATIC
   settings.cpp
   views.cpp)
 target_link_libraries(tapeline_views
-  PUBLIC tapeline_records absl::flat_hash_map absl::time Boost::headers
+  PUBLIC tapeline_records absl::btree absl::flat_hash_map absl::function_ref absl::time Boost::headers
   PRIVATE fmt::fmt hwy::hwy)

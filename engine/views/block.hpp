@@ -90,6 +90,15 @@ struct alignas(cache_line_bytes) Block {
             rest.high,    rest.low,       price[row],   amount[row]};
   }
 
+  // Claims the cache lines of a row, or those that follow them, for a writer that must not wait later.
+  void prefetch_line(std::uint32_t row, std::size_t lines_on) const {
+    const auto claim = [&](const auto&... cells) {
+      (prefetch_for_write(reinterpret_cast<const char*>(&cells) + lines_on * cache_line_bytes), ...);
+    };
+    claim(time_ns[row], price[row], amount[row], trade_id[row], published_ticks[row], asset[row], feed[row],
+          text_start[row], entry[row], has_trade_id[row], text[text_start[row]]);
+  }
+
   void drop(std::uint32_t row, Outcome why) {
     entry[row] = Entry::dropped;
     outcome[row] = why;
@@ -129,10 +138,10 @@ class BlockWriter {
     add(Entry::trade, feed, asset, trade.user_id);
   }
 
-  // The same with fewer stores, which are what limits a busy shard. It reads 16 bytes from the start of the
-  // user id, however short that is. Call close_trades() after a run of these.
+  // The same with fewer stores, which are what limits a busy shard. It reads this many bytes from the start
+  // of the user id, however short that is. Call close_trades() after a run of these.
+  static constexpr std::size_t padded_bytes = 16;
   void add_padded_trade(std::uint32_t asset, const PackedTrade& trade) {
-    constexpr std::size_t padded_bytes = 16;
     put_numbers(trade);
     block_->asset[rows_] = asset;
     std::memcpy(&block_->text[text_size_], trade.user_id.data(), padded_bytes);
@@ -183,6 +192,14 @@ class BlockWriter {
   void add_silence(std::uint32_t asset, std::int64_t time_ns) {
     block_->time_ns[rows_] = time_ns;
     add(Entry::silence, 0, asset, {});
+  }
+
+  void add_copy(const Block& from, std::uint32_t row) {
+    put_numbers({.time_ns = from.time_ns[row], .price = from.price[row], .amount = from.amount[row]});
+    block_->has_trade_id[rows_] = from.entry[row] == Entry::trade && from.has_trade_id[row];
+    block_->trade_id[rows_] = from.trade_id[row];
+    block_->outcome[rows_] = from.outcome[row];
+    add(from.entry[row], from.feed[row], from.asset[row], from.text_of(row));
   }
 
  private:

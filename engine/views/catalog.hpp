@@ -34,6 +34,7 @@ class Catalog {
   }
 
   std::uint32_t asset_count() const { return static_cast<std::uint32_t>(assets_.size()); }
+  std::uint32_t feed_count() const { return static_cast<std::uint32_t>(feeds_.size()); }
   std::string_view asset(std::uint32_t number) const { return assets_[number]; }
   void prefetch_asset(std::uint32_t number) const { prefetch(&assets_[number]); }
   std::string_view feed(std::uint32_t number) const { return feeds_[number]; }

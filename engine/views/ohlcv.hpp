@@ -93,6 +93,10 @@ struct CandleParts {
   Ohlcv trades;
 
   bool empty() const { return bars.empty() && trades.empty(); }
+  void merge(const CandleParts& later) {
+    bars.merge(later.bars);
+    trades.merge(later.trades);
+  }
 };
 
 }  // namespace tapeline::views

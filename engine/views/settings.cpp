@@ -110,6 +110,17 @@ Interval Interval::parse(std::string_view text) {
   return std::move(*interval);
 }
 
+std::vector<std::string> Settings::names() const {
+  std::vector<std::string> names;
+  const auto list = [&](const auto& views) {
+    for (const auto& view : views) names.push_back(view.name);
+  };
+  list(outliers);
+  list(candles);
+  list(averages);
+  return names;
+}
+
 std::int64_t Interval::nominal_ns() const {
   constexpr std::array unit_ns{second_ns, day_ns, 7 * day_ns, 31 * day_ns};
   return count * unit_ns.at(static_cast<std::size_t>(unit));

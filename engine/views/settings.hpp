@@ -98,6 +98,9 @@ struct Settings {
   // One view of each kind.
   static Settings defaults() { return {{OutlierSettings{}}, {CandleSettings{}}, {AverageSettings{}}}; }
 
+  std::vector<std::string> names() const;
+  bool empty() const { return outliers.empty() && candles.empty() && averages.empty(); }
+
   static auto fields(auto& self) { return std::tie(self.outliers, self.candles, self.averages); }
 };
 

@@ -212,9 +212,13 @@ class FrameCoder {
     code_feeds(slots);
     std::vector<std::uint8_t> is_last(slots.size());
     if constexpr (!Coder::reads) {
-      absl::flat_hash_set<std::int64_t> sources;
+      absl::flat_hash_set<std::pair<std::uint32_t, std::int64_t>> sources;
       for (std::size_t index = slots.size(); index-- > 0;)
-        is_last[index] = sources.insert(field<&Block::time_ns>()(slots[index])).second ? 1 : 0;
+        is_last[index] =
+            sources.emplace(field<&Block::feed>()(slots[index]), field<&Block::time_ns>()(slots[index]))
+                    .second
+                ? 1
+                : 0;
     }
     coder_.integers(is_last, std::identity{}, 1);
     Slots kept;

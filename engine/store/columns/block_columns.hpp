@@ -14,8 +14,8 @@ namespace tapeline::store {
 inline constexpr std::size_t max_frame_blocks = 64;
 
 // Keeps every row with the columns that its kind uses, bit for bit, and the stamps. It leaves out
-// `published_ticks`, and the source and value of a `position` row if a later row has the same source.
-// Throws std::invalid_argument, with `out` partly written, for what decode_blocks would refuse.
+// `published_ticks`, and the source and value of a `position` row if a later row has the same feed and
+// source. Throws std::invalid_argument, with `out` partly written, for what decode_blocks would refuse.
 void encode_blocks(std::span<const LogBlock* const> blocks, ArchiveWriter& out);
 
 // Gives the same rows again, in blocks that may be cut differently and whose positions count from `first`.

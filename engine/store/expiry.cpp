@@ -1,0 +1,123 @@
+#include "engine/store/expiry.hpp"
+
+namespace tapeline::store {
+namespace {
+
+// Recovery may read the journal from here on.
+Position needed_from(const Inventory& inventory) {
+  return inventory.snapshots.empty() ? 0 : inventory.snapshots.front().first;
+}
+
+}  // namespace
+
+Expiry::Cut::Cut(std::optional<std::int64_t> age_ns, std::int64_t now_ns) {
+  if (!age_ns) return;
+  time_ns = now_ns - *age_ns;
+  due_ns = time_ns - *age_ns / 16;
+}
+
+Expiry::Expiry(const Retention& retention, std::int64_t now_ns)
+    : trades_(retention.trades_ns, now_ns),
+      bars_(retention.bars_ns, now_ns),
+      alerts_(retention.alerts_ns, now_ns),
+      candles_(retention.candles_ns, now_ns) {}
+
+bool Expiry::is_due(const ShardStore& store) const {
+  const Holdings held = store.holdings();
+  const Inventory& inventory = held.inventory;
+  TimeRange alerts;
+  TimeRange candles;
+  for (const TableFile& file : inventory.alerts) alerts.add(file.ends);
+  for (const TableFile& file : inventory.candles) candles.add(file.ends);
+  for (const auto& results : held.recent) {
+    for (const StoredAlert& alert : results->alerts) alerts.add(Inventory::end_of(alert));
+    for (const StoredCandle& candle : results->candles) candles.add(inventory.end_of(candle));
+  }
+  return alerts_.is_due(alerts) || candles_.is_due(candles) ||
+         std::ranges::any_of(held.segments, [&](const Segment& segment) { return is_due(segment); });
+}
+
+bool Expiry::needs_snapshot(const ShardStore& store) const {
+  return std::ranges::any_of(store.journal().segments(),
+                             [&, needed = needed_from(store.inventory())](const Segment& segment) {
+                               return segment.extent.end > needed && is_due(segment);
+                             });
+}
+
+void Expiry::apply(ShardStore& store) const {
+  // First, since a candle may still have to be aggregated from the bars, and so that a crash cannot
+  // leave records gone while the manifest says that none is.
+  store.commit([&](Inventory& inventory) {
+    thin_table<StoredAlert>(store.folder(), inventory, alerts_);
+    thin_table<StoredCandle>(store.folder(), inventory, candles_);
+    for (const Segment& segment : store.journal().segments()) {
+      if (!is_due(segment)) continue;
+      const auto note = [](std::int64_t& removed_ns, TimeRange times, Cut cut) {
+        if (times.least < cut.time_ns) removed_ns = std::max(removed_ns, std::min(times.most, cut.time_ns));
+      };
+      note(inventory.trades_removed_ns, segment.extent.trades, trades_);
+      note(inventory.bars_removed_ns, segment.extent.bars, bars_);
+    }
+  });
+  thin_journal(store);
+  store.commit();
+}
+
+bool Expiry::keeps(const views::Block& block, std::uint32_t row) const {
+  switch (block.entry[row]) {
+    case views::Entry::trade:
+      return block.time_ns[row] >= trades_.time_ns;
+    case views::Entry::bar:
+      return block.time_ns[row] >= bars_.time_ns;
+    case views::Entry::silence:
+      return block.time_ns[row] >= std::min(trades_.time_ns, bars_.time_ns);
+    default:
+      return block.entry[row] == views::Entry::new_feed;  // the ledger has the rest
+  }
+}
+
+void Expiry::thin_journal(ShardStore& store) const {
+  Journal& journal = store.journal();
+  for (const Segment& segment : journal.closed_segments(needed_from(store.inventory())).list) {
+    if (!is_due(segment)) continue;
+    if (trades_.takes_all(segment.extent.trades) && bars_.takes_all(segment.extent.bars)) {
+      journal.forget(segment);
+    } else {
+      journal.replace(
+          rewrite_segment(store.folder(), segment,
+                          [&](const views::Block& block, std::uint32_t row) { return keeps(block, row); }));
+    }
+  }
+}
+
+template <class Row>
+void Expiry::thin_table(const Path& folder, Inventory& inventory, Cut cut) {
+  std::vector<TableFile> kept;
+  for (const TableFile& file : inventory.files<Row>()) {
+    if (cut.takes_all(file.ends)) continue;
+    kept.push_back(file);
+    if (!cut.is_due(file.ends)) continue;
+    std::vector<Row> rows;
+    read_table_file(folder, file, {}, rows);
+    std::erase_if(rows, [&](const Row& row) { return inventory.end_of(row) < cut.time_ns; });
+    kept.back() = inventory.write_table(folder, rows);
+  }
+  inventory.files<Row>() = std::move(kept);
+}
+
+void compact_journal(ShardStore& store) {
+  constexpr std::uint64_t few_rows = 1'000;
+  constexpr std::uint64_t worth_packing = 16;
+  const Inventory inventory = store.inventory();
+  if (inventory.snapshots.empty()) return;
+  for (const Segment& segment : store.journal().closed_segments(inventory.snapshots.back().first).list) {
+    if (segment.entries < worth_packing ||
+        segment.extent.end - segment.extent.first > few_rows * segment.entries)
+      continue;
+    store.journal().replace(
+        rewrite_segment(store.folder(), segment, [](const views::Block&, std::uint32_t) { return true; }));
+    store.commit();
+  }
+}
+
+}  // namespace tapeline::store

@@ -1,0 +1,262 @@
+// Queries for candles. Any file may hold a change to any candle, so the files are read in the order of their
+// earliest candles, and a candle is given once no unread file can hold a change to it.
+#include <deque>
+#include <numeric>
+
+#include "engine/store/candle_changes.hpp"
+#include "engine/store/query/candle_plan.hpp"
+#include "engine/store/query/shared.hpp"
+#include "engine/store/sort_keys.hpp"
+
+namespace tapeline::store {
+namespace {
+
+// Sources are numbered so that, within a shard, a later change has a higher number.
+struct Source {
+  enum class Kind { forming, file, recent };
+
+  Kind kind;
+  std::uint32_t shard;
+  std::int64_t earliest_ns;
+  const TableFile* file = nullptr;
+};
+
+struct ShardCandles {
+  Holdings held;
+  Selection selection;
+  std::vector<StoredCandle> forming;
+  std::vector<std::int64_t> asset_times_ns;
+  std::vector<std::uint32_t> ranks;   // by asset: its place among all names
+  std::vector<std::uint32_t> places;  // by series: its place in the plan
+};
+
+class CandleQuery {
+ public:
+  CandleQuery(Shards shards, const Query& query)
+      : times_(times_of(query)), plan_(plan_series(shards.front().store->schema(), query.interval)) {
+    for (const ShardAccess& shard : shards) add_shard(shard, query);
+    rank_assets();
+  }
+
+  void run(Emit<Candle> emit) {
+    constexpr std::size_t least_rows_per_sort = 16 << 10;
+    std::vector<std::uint32_t> order(sources_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::uint32_t source) { return sources_[source].earliest_ns; });
+    for (auto next = order.begin(); next != order.end();) {
+      const std::size_t enough = std::max(least_rows_per_sort, 2 * rows_.size());
+      while (next != order.end() && rows_.size() < enough) read(*next++);
+      if (!emit_before(next != order.end() ? settled_before(sources_[*next].earliest_ns) : INT64_MAX, emit))
+        return;
+    }
+  }
+
+ private:
+  void add_shard(const ShardAccess& access, const Query& query) {
+    const Schema schema = access.store->schema();
+    const std::vector<std::uint32_t> in_use = schema.series_of(schema.settings);
+    ShardCandles& shard = shards_.emplace_back();
+    shard.places.resize(schema.series.size());
+    std::vector<std::uint32_t> selected;
+    for (const PlannedSeries& series : plan_) {
+      shard.places.at(in_use.at(series.index)) = static_cast<std::uint32_t>(selected.size());
+      selected.push_back(in_use[series.index]);
+    }
+    // Before the holdings, so that a candle which closes meanwhile is not missed.
+    read_forming(access, query, selected, shard);
+    shard.held = access.holdings();
+    shard.asset_times_ns.resize(std::max(shard.asset_times_ns.size(), shard.held.assets.size()));
+    shard.selection = {stored_times(), shard.held.assets_named(query.assets), NumberSet(selected)};
+    // With a full disk, the views may be ahead of the store.
+    std::erase_if(shard.forming, [&](const StoredCandle& row) {
+      return row.asset >= shard.held.assets.size() || !shard.selection.holds(row);
+    });
+    list_sources(shard, static_cast<std::uint32_t>(shards_.size() - 1));
+  }
+
+  void read_forming(const ShardAccess& access, const Query& query, const std::vector<std::uint32_t>& series,
+                    ShardCandles& shard) {
+    struct Found {
+      std::uint32_t place;
+      std::int64_t asset_time_ns;
+      views::CandleParts parts;
+    };
+    std::vector<Found> all;
+    collect_from_views(access, query, plan_.size(), all,
+                       [&](const views::Views& views, std::uint32_t asset, std::vector<Found>& found) {
+                         for (std::uint32_t place = 0; place < plan_.size(); ++place) {
+                           const auto parts = views.candles().forming(asset, plan_[place].index);
+                           found.push_back({place, views.candles().time_of(asset),
+                                            parts.value_or(views::CandleParts{.key = {.asset = asset}})});
+                         }
+                       });
+    for (const Found& found : all) {
+      const views::CandleKey& key = found.parts.key;
+      shard.asset_times_ns.resize(std::max<std::size_t>(shard.asset_times_ns.size(), key.asset + 1));
+      shard.asset_times_ns[key.asset] = found.asset_time_ns;
+      for_each_change({.time_ns = key.start_ns, .asset = key.asset, .series = series[found.place]},
+                      found.parts, [&](const StoredCandle& change) { shard.forming.push_back(change); });
+    }
+  }
+
+  // The last candle of a roll-up needs stored ones that start after the query's end.
+  TimeRange stored_times() {
+    TimeRange times = times_;
+    for (const PlannedSeries& series : plan_) {
+      const std::int64_t reach_ns = series.roll_up ? series.named.interval.nominal_ns() + day_ns : 0;
+      if (!times_.empty()) times.add(std::min(times_.most, INT64_MAX - reach_ns) + reach_ns);
+    }
+    return times;
+  }
+
+  void list_sources(const ShardCandles& shard, std::uint32_t index) {
+    const auto list = [&](Source::Kind kind, TimeRange times, const TableFile* file) {
+      if (times.overlaps(shard.selection.times)) sources_.push_back({kind, index, times.least, file});
+    };
+    TimeRange forming;
+    for (const StoredCandle& row : shard.forming) forming.add(row.time_ns);
+    list(Source::Kind::forming, forming, nullptr);
+    for (const TableFile& file : shard.held.inventory.candles) list(Source::Kind::file, file.times, &file);
+    TimeRange recent;
+    for (const auto& results : shard.held.recent) {
+      for (const StoredCandle& row : results->candles) recent.add(row.time_ns);
+    }
+    list(Source::Kind::recent, recent, nullptr);
+  }
+
+  void rank_assets() {
+    std::vector<std::pair<std::string_view, std::uint32_t*>> names;
+    for (ShardCandles& shard : shards_) {
+      shard.ranks.resize(shard.held.assets.size());
+      for (std::uint32_t asset = 0; asset < shard.ranks.size(); ++asset) {
+        if (shard.selection.assets.holds(asset))
+          names.emplace_back(shard.held.assets[asset], &shard.ranks[asset]);
+      }
+    }
+    std::ranges::sort(names);
+    for (std::uint32_t rank = 0; rank < names.size(); ++rank) *names[rank].second = rank;
+  }
+
+  void read(std::uint32_t number) {
+    const Source& source = sources_[number];
+    const ShardCandles& shard = shards_[source.shard];
+    if (source.kind == Source::Kind::file) {
+      read_table_file(shard.held.folder, *source.file, shard.selection, rows_);
+    } else if (source.kind == Source::Kind::recent) {
+      shard.held.read_recent(shard.selection, rows_);
+    } else {
+      rows_.insert(rows_.end(), shard.forming.begin(), shard.forming.end());
+    }
+    row_sources_.resize(rows_.size(), number);
+  }
+
+  std::int64_t settled_before(std::int64_t unread_ns) {
+    std::int64_t start_ns = unread_ns;
+    for (PlannedSeries& series : plan_) start_ns = std::min(start_ns, series.start_of(unread_ns));
+    return start_ns;
+  }
+
+  // Gives the candles that start before the time, and keeps the other rows for later.
+  bool emit_before(std::int64_t end_ns, Emit<Candle> emit) {
+    constexpr int rank_bits = 26;
+    static_assert(std::uint64_t{max_assets} * 64 <= 1U << rank_bits);
+    keys_.clear();
+    std::vector<std::uint32_t> waiting;
+    for (std::uint32_t index = 0; index < rows_.size(); ++index) {
+      const StoredCandle& row = rows_[index];
+      const ShardCandles& shard = shards_[sources_[row_sources_[index]].shard];
+      const std::uint32_t place = shard.places[row.series];
+      const std::int64_t start_ns = plan_[place].start_of(row.time_ns);
+      if (start_ns >= end_ns) {
+        waiting.push_back(index);
+      } else if (times_.holds(start_ns)) {
+        const auto second = static_cast<std::uint64_t>(start_ns / second_ns - INT64_MIN / second_ns);
+        keys_.push_back(sort_key(second << rank_bits | shard.ranks.at(row.asset), place, index));
+      }
+    }
+    sort_keys(keys_);
+
+    for (auto first = keys_.begin(), last = first; first != keys_.end(); first = last) {
+      while (last != keys_.end() && last->hi == first->hi && minor_of(*last) == minor_of(*first)) ++last;
+      if (keys_.end() - last > 8) prefetch_whole(rows_[index_of(last[8])]);
+      if (describe_candle({first, last}) && !emit(candle_)) return false;
+    }
+
+    for (std::uint32_t index = 0; index < waiting.size(); ++index) {
+      rows_[index] = rows_[waiting[index]];
+      row_sources_[index] = row_sources_[waiting[index]];
+    }
+    rows_.resize(waiting.size());
+    row_sources_.resize(waiting.size());
+    return true;
+  }
+
+  // From all the changes to the stored candles that it is made of. Returns false if nothing is left of it.
+  bool describe_candle(std::span<SortKey> changes) {
+    if (changes.size() > 1) {
+      std::ranges::sort(changes, {}, [&](SortKey key) {
+        return std::tuple(rows_[index_of(key)].time_ns, row_sources_[index_of(key)], index_of(key));
+      });
+    }
+    views::CandleParts whole;
+    views::CandleParts part;
+    const StoredCandle* last = nullptr;
+    candle_.seq = candle_.revision = 0;
+    for (const SortKey key : changes) {
+      const StoredCandle& change = rows_[index_of(key)];
+      if (last != nullptr && last->time_ns != change.time_ns) whole.merge(std::exchange(part, {}));
+      apply_change(change, part);
+      last = &change;
+      candle_.seq = std::max(candle_.seq, change.seq);
+      candle_.revision = std::max(candle_.revision, change.revision);
+    }
+    whole.merge(part);
+    if (whole.empty()) return false;
+
+    const Source& source = sources_[row_sources_[index_of(changes.back())]];
+    const ShardCandles& shard = shards_[source.shard];
+    PlannedSeries& series = plan_[minor_of(changes.back())];
+    whole.key.start_ns = series.start_of(last->time_ns);
+    views::describe(whole, candle_);
+    name_candle(series.named, shard.held.assets[last->asset], candle_);
+    candle_.shard = source.shard;
+    candle_.closed = source.kind != Source::Kind::forming;
+    if (series.roll_up) {
+      const std::int64_t reached_ns = std::max(
+          shard.asset_times_ns[last->asset], candle_.closed ? shard.held.inventory.end_of(*last) : INT64_MIN);
+      candle_.closed = reached_ns >= series.roll_up->bucket_of(last->time_ns).end_ns;
+      candle_.seq = candle_.revision = 0;
+    }
+    return true;
+  }
+
+  TimeRange times_;
+  std::vector<PlannedSeries> plan_;
+  std::deque<ShardCandles> shards_;
+  std::vector<Source> sources_;
+  std::vector<StoredCandle> rows_;
+  std::vector<std::uint32_t> row_sources_;
+  std::vector<SortKey> keys_;
+  Candle candle_;
+};
+
+}  // namespace
+
+void find(Shards shards, const Query& query, Emit<Candle> emit) { CandleQuery(shards, query).run(emit); }
+
+void read_history(const Holdings& held, std::uint32_t shard, std::uint64_t after, Emit<Candle> emit) {
+  const std::vector<StoredCandle> changes = rows_after<StoredCandle>(held, after);
+  Candle candle{.shard = shard, .closed = true};
+  for (auto change = changes.begin(); change != changes.end();) {
+    const StoredCandle& first = *change;
+    views::CandleParts parts{.key = {.start_ns = first.time_ns}};
+    for (; change != changes.end() && change->seq == first.seq; ++change) apply_change(*change, parts);
+    views::describe(parts, candle);
+    name_candle(held.inventory.schema.series.at(first.series), held.assets.at(first.asset), candle);
+    candle.seq = first.seq;
+    candle.revision = first.revision;
+    if (!emit(candle)) return;
+  }
+}
+
+}  // namespace tapeline::store

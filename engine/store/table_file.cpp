@@ -1,0 +1,101 @@
+#include "engine/store/table_file.hpp"
+
+#include "engine/store/columns/result_columns.hpp"
+#include "engine/store/sort_keys.hpp"
+#include "ipc/record_checks.hpp"
+
+namespace tapeline::store {
+namespace {
+
+struct IndexEntry {
+  std::uint32_t bytes = 0;
+  Range<std::uint32_t> series;
+  Range<std::uint32_t> assets;
+  TimeRange times;
+
+  static auto fields(auto& self) { return std::tie(self.bytes, self.series, self.assets, self.times); }
+};
+
+std::uint32_t series_of(const StoredAlert& /*row*/) { return 0; }
+std::uint32_t series_of(const StoredCandle& row) { return row.series; }
+
+SortKey key_of(const StoredAlert& row, std::size_t index) { return sort_key(row.asset, 0, index); }
+
+// Candles start on whole seconds. The order only serves the compression, so these bits are enough.
+SortKey key_of(const StoredCandle& row, std::size_t index) {
+  return sort_key(std::uint64_t{row.series} << 32 | row.asset,
+                  static_cast<std::uint32_t>(row.time_ns / second_ns), index);
+}
+
+template <class Row>
+IndexEntry add_group(const std::vector<Row>& group, ArchiveWriter& out) {
+  const std::size_t start = out.bytes.size();
+  add_frame(out, [&](ArchiveWriter& body) { encode_results(group, body); });
+  IndexEntry entry{static_cast<std::uint32_t>(out.bytes.size() - start)};
+  for (const Row& row : group) {
+    entry.series.add(series_of(row));
+    entry.assets.add(row.asset);
+    entry.times.add(row.time_ns);
+  }
+  return entry;
+}
+
+}  // namespace
+
+template <class Row>
+TableFile write_table_file(const Path& folder, std::uint64_t number, std::span<const Row> rows) {
+  TableFile file{.number = number, .rows = rows.size()};
+  std::vector<SortKey> keys;
+  keys.reserve(rows.size());
+  for (const Row& row : rows) {
+    keys.push_back(key_of(row, keys.size()));
+    file.last_seq = std::max(file.last_seq, row.seq);
+    file.times.add(row.time_ns);
+  }
+  sort_keys(keys);
+
+  std::vector<IndexEntry> index;
+  ArchiveWriter groups;
+  std::vector<Row> group;
+  for (const SortKey& key : keys) {
+    group.push_back(rows[index_of(key)]);
+    if (group.size() == max_frame_results || &key == &keys.back()) {
+      index.push_back(add_group(group, groups));
+      group.clear();
+    }
+  }
+
+  FrameWriter writer(folder / file_name(table_kind<Row>, number), table_kind<Row>);
+  writer.append(frame_of(index));
+  writer.append(groups.bytes);
+  writer.publish();
+  file.bytes = writer.size();
+  return file;
+}
+
+template <class Row>
+void read_table_file(const Path& folder, const TableFile& file, const Selection& selection,
+                     std::vector<Row>& rows) {
+  if (!selection.times.overlaps(file.times)) return;
+  FrameReader reader(folder / file_name(table_kind<Row>, file.number), table_kind<Row>, file.handle);
+  std::vector<Row> group;
+  for (const IndexEntry& entry : reader.read<std::vector<IndexEntry>>()) {
+    if (selection.series.overlaps(entry.series) && selection.assets.overlaps(entry.assets) &&
+        selection.times.overlaps(entry.times)) {
+      group.clear();
+      reader.read([&](std::string_view body) { decode_results(body, group); });
+      for (Row& row : group) {
+        if (selection.holds(row)) rows.push_back(std::move(row));
+      }
+    } else {
+      reader.seek(reader.offset() + entry.bytes);
+    }
+  }
+}
+
+template TableFile write_table_file(const Path&, std::uint64_t, std::span<const StoredAlert>);
+template TableFile write_table_file(const Path&, std::uint64_t, std::span<const StoredCandle>);
+template void read_table_file(const Path&, const TableFile&, const Selection&, std::vector<StoredAlert>&);
+template void read_table_file(const Path&, const TableFile&, const Selection&, std::vector<StoredCandle>&);
+
+}  // namespace tapeline::store
