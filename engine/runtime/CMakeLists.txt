@@ -1,7 +1,5 @@
 find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
-find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue.h
-          PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel REQUIRED)
 
 add_library(tapeline_runtime STATIC
   config.cpp
@@ -10,13 +8,18 @@ add_library(tapeline_runtime STATIC
   feeds.cpp
   intake.cpp
   latest_publisher.cpp
+  left_feeds.cpp
+  log.cpp
+  log_segment.cpp
   requests.cpp
   setting_keys.cpp
   shard.cpp
+  shard_storage.cpp
   shard_thread.cpp
   silence_watch.cpp
+  storage.cpp
+  storage_requests.cpp
   trouble_log.cpp)
-target_include_directories(tapeline_runtime SYSTEM PUBLIC ${CONCURRENTQUEUE_INCLUDE_DIR})
 target_link_libraries(tapeline_runtime
-  PUBLIC tapeline_client tapeline_views absl::function_ref spdlog::spdlog
+  PUBLIC tapeline_client tapeline_store absl::function_ref spdlog::spdlog
   PRIVATE absl::strings fmt::fmt tomlplusplus::tomlplusplus)

@@ -33,6 +33,12 @@ class ConfigReader {
       if (key == "max_future") {
         const std::string text = text_of(node);
         at(key, [&] { config.max_future_ns = parse_non_negative_duration_ns(text); });
+      } else if (key == "sync_interval") {
+        const std::string text = text_of(node);
+        at(key, [&] { config.sync_interval_ns = parse_positive_duration_ns(text); });
+      } else if (key == "retain") {
+        for (const auto& [kind, age] : table_of(key, node, "[retain], then a line such as trades = \"90d\""))
+          set(config.retention, kind, age);
       } else if (key == "outliers") {
         read_views(key, node, config.views.outliers);
       } else if (key == "candles") {
@@ -40,9 +46,9 @@ class ConfigReader {
       } else if (key == "averages") {
         read_views(key, node, config.views.averages);
       } else {
-        fail(key.source(),
-             fmt::format("unknown key '{}'; the keys here are averages, candles, max_future, outliers",
-                         key.str()));
+        fail(key.source(), fmt::format("unknown key '{}'; the keys here are averages, candles, max_future, "
+                                       "outliers, retain, sync_interval",
+                                       key.str()));
       }
     }
     if (view_names_.empty()) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "engine/store/retention.hpp"
 #include "engine/views/settings.hpp"
 #include "ipc/layout.hpp"
 #include "ipc/record_checks.hpp"
@@ -14,6 +15,8 @@ namespace tapeline::runtime {
 struct Config {
   views::Settings views = views::Settings::defaults();
   std::int64_t max_future_ns = default_max_future_ns;
+  std::int64_t sync_interval_ns = 100 * millisecond_ns;
+  store::Retention retention;
 
   ipc::ViewSummary summary() const;
 };

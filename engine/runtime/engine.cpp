@@ -52,32 +52,67 @@ Engine::Engine(const EngineOptions& options)
   try {
     start(options);
   } catch (...) {
-    shut_down();
+    stop();
     throw;
   }
 }
-
-Engine::~Engine() { shut_down(); }
 
 void Engine::start(const EngineOptions& options) {
   segment_.hold();
   ipc::EngineHeader& header = ipc::EngineLayout::header(segment_.data());
   header.shard_count = static_cast<std::uint32_t>(cores_.size());
-  header.epoch = wall_clock_ns() / microsecond_ns;
+  header.run = wall_clock_ns() / microsecond_ns;
   header.ns_per_tick = measure_ns_per_tick();
   header.max_future_ns = options.config.max_future_ns;
   header.views = options.config.summary();
-
-  for (ipc::ShardOutput& output : ipc::EngineLayout::parts(segment_.data(), cores_.size())) {
-    shards_.emplace_back(options.config, output, header.ns_per_tick, cores_[shards_.size()], options.idle);
+  if (options.data) {
+    storage_.emplace(Storage::Options{*options.data, options.name, header.run, header.shard_count},
+                     options.config, TickClock(header.ns_per_tick));
   }
-  feeds_.emplace(options.name, options.access, shards_);
+  LogSegment::remove_orphans(options.name, [](const std::string& warning) { spdlog::warn("{}", warning); });
+  header.has_storage = storage_.has_value();
+  header.epoch = storage_ ? storage_->epochs().back().id : header.run;
+
+  start_shards(options, header);
+  start_feeds(options, header);
   listener_.emplace(options.name, options.access);
   control_thread_ = std::jthread([this](const std::stop_token& stop) { serve_clients(stop); });
   header.signature.sign();
 }
 
-void Engine::shut_down() {
+void Engine::start_shards(const EngineOptions& options, const ipc::EngineHeader& header) {
+  for (ipc::ShardOutput& output : ipc::EngineLayout::parts(segment_.data(), cores_.size())) {
+    const auto index = static_cast<std::uint32_t>(shards_.size());
+    ShardStart start = storage_ ? storage_->take_start(index)
+                                : ShardStart{std::make_unique<views::Views>(options.config.views)};
+    output.alerts.seq_before = start.progress.seqs.alerts;
+    output.candles.seq_before = start.progress.seqs.candles;
+    shards_.emplace_back(std::move(start), options.config, output, header.ns_per_tick, cores_[index],
+                         options.idle);
+    if (storage_) storage_->shards()[index].start(shards_.back(), cores_other_than(cores_));
+  }
+}
+
+void Engine::start_feeds(const EngineOptions& options, const ipc::EngineHeader& header) {
+  const std::vector<store::Epoch> none;
+  std::vector<LeftFeed> left = take_left_feeds(options.name, storage_ ? storage_->epochs() : none);
+  std::vector<store::Ledger> ledgers;
+  if (storage_) {
+    for (const ShardStorage& shard : storage_->shards()) ledgers.push_back(shard.store().progress().ledger);
+  }
+  if (storage_ && storage_->former_engine() != options.name) {
+    // A producer that is still there waits for an engine of the former name.
+    for (LeftFeed& feed : take_left_feeds(storage_->former_engine(), storage_->epochs())) {
+      if (!feed.segment.is_held_by_another()) left.push_back(std::move(feed));
+    }
+  }
+  feeds_.emplace(Feeds::Options{options.name, options.access, header.run, storage_ ? header.epoch : 0},
+                 shards_, ledgers, std::move(left));
+}
+
+bool Engine::stop() {
+  ipc::EngineHeader& header = ipc::EngineLayout::header(segment_.data());
+  if (std::exchange(has_stopped_, true)) return !header.has_storage || header.has_stored_all;
   // Followers are about to lose their connections, but must still get what the last records bring.
   for (ShardThread& thread : shards_) {
     thread.call([](Shard& shard) {
@@ -87,11 +122,16 @@ void Engine::shut_down() {
   }
   control_thread_ = {};
   listener_.reset();
+  if (storage_) {
+    for (ShardStorage& shard : storage_->shards()) shard.stop_all_but_writing();
+  }
   for (ShardThread& shard : shards_) shard.stop();
+  header.has_stored_all = storage_ && storage_->finish();
   // Release, paired with EngineLink::state: whoever sees this sees the last results and the last release.
-  ipc::EngineLayout::header(segment_.data()).stopped.store(true, std::memory_order_release);
+  header.stopped.store(true, std::memory_order_release);
   feeds_.reset();
   segment_.remove();
+  return !storage_ || header.has_stored_all;
 }
 
 void Engine::serve_clients(const std::stop_token& stop) {
@@ -99,14 +139,18 @@ void Engine::serve_clients(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "tapeline-ctl");
   run_only_on(cores_other_than(cores_));
 
+  const EngineParts parts{ipc::EngineLayout::header(segment_.data()).run, &*feeds_, &shards_,
+                          storage_ ? &*storage_ : nullptr};
   std::list<Client> clients;
-  TroubleLog trouble;
+  TroubleLog trouble(feeds_->status());
   for (auto next_review = std::chrono::steady_clock::now(); !stop.stop_requested();) {
     try {
       if (auto connection = listener_->accept(period.count())) {
         Client& client = clients.emplace_back(std::move(*connection));
-        client.answer = std::async(std::launch::async,
-                                   [this, &client] { answer_request(client.connection, *feeds_, shards_); });
+        client.answer = std::async(std::launch::async, [&parts, &client] {
+          answer_request(client.connection, parts);
+          client.connection.hang_up();
+        });
       }
       clients.remove_if([](const Client& client) { return client.is_done(); });
       if (const auto now = std::chrono::steady_clock::now(); now >= next_review) {

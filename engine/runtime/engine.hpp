@@ -1,4 +1,4 @@
-// A running engine: its shared memory, its shards and its control socket.
+// A running engine: its shared memory, its shards, its storage and its control socket.
 #pragma once
 
 #include <deque>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/runtime/feeds.hpp"
+#include "engine/runtime/storage.hpp"
 #include "ipc/control.hpp"
 
 namespace tapeline::runtime {
@@ -18,6 +19,7 @@ struct EngineOptions {
   std::vector<Core> cores;  // one shard on each; if empty, one on the last allowed core
   Idle idle = Idle::adaptive;
   ipc::Access access;
+  std::optional<store::Path> data;  // without it, the engine is ephemeral
 };
 
 class Engine {
@@ -26,18 +28,24 @@ class Engine {
   explicit Engine(const EngineOptions& options);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
-  // Applies what is in the rings, tells the clients, and removes all shared memory.
-  ~Engine();
+  ~Engine() { stop(); }
+
+  // Applies what is in the rings, stores it, tells the clients, and removes the shared memory that nobody
+  // needs. Returns false if some records could not be stored; they wait there for the next engine.
+  bool stop();
 
   const std::vector<Core>& cores() const { return cores_; }
 
  private:
   void start(const EngineOptions& options);
-  void shut_down();
+  void start_shards(const EngineOptions& options, const ipc::EngineHeader& header);
+  void start_feeds(const EngineOptions& options, const ipc::EngineHeader& header);
   void serve_clients(const std::stop_token& stop);
 
   std::vector<Core> cores_;
   ipc::Segment segment_;
+  bool has_stopped_ = false;
+  std::optional<Storage> storage_;
   std::deque<ShardThread> shards_;
   std::optional<Feeds> feeds_;
   std::optional<ipc::Listener> listener_;

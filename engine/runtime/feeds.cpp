@@ -2,26 +2,77 @@
 
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 
 #include <fmt/core.h>
 
 namespace tapeline::runtime {
 
-Feeds::Feeds(const std::string& engine, ipc::Access access, std::deque<ShardThread>& shards)
-    : segment_prefix_(ipc::feed_segment_prefix(engine)), access_(access), shards_(&shards) {
-  // What a killed engine left. Producers that still map one carry their unread records over themselves.
-  for (const auto& file : std::filesystem::directory_iterator(ipc::shared_path(""))) {
-    std::error_code ignored;
-    if (file.path().filename().string().starts_with(segment_prefix_)) std::filesystem::remove(file, ignored);
+namespace {
+
+// Any shard may have seen it, or none yet.
+std::optional<FeedId> find_session(const std::vector<store::Ledger>& ledgers, std::uint64_t session) {
+  for (const store::Ledger& ledger : ledgers) {
+    for (std::uint32_t number = 0; number < ledger.feeds.size(); ++number) {
+      if (ledger.feeds[number].session.id == session)
+        return FeedId{number, Name(ledger.feeds[number].name), session};
+    }
   }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Feeds::Feeds(const Options& options, std::deque<ShardThread>& shards,
+             const std::vector<store::Ledger>& ledgers, std::vector<LeftFeed> left)
+    : options_(options), shards_(&shards) {
+  remember(ledgers);
+  for (const LeftFeed& feed : left) {
+    if (const auto known = find_session(ledgers, feed.session)) std::erase(spare_numbers_, known->number);
+  }
+  for (LeftFeed& feed : left) adopt(std::move(feed), ledgers);
 }
 
 Feeds::~Feeds() {
-  for (Member& member : members_) member.segment.remove();
+  for (Member& member : members_) {
+    const bool is_in_use =
+        member.segment.is_held_by_another() || std::ranges::any_of(member.intakes, &Intake::has_news);
+    if (options_.stored_epoch == 0 || !is_in_use) member.segment.remove();
+  }
 }
 
-std::string Feeds::join(const std::string& name) {
+void Feeds::remember(const std::vector<store::Ledger>& ledgers) {
+  for (const store::Ledger& ledger : ledgers) {
+    for (std::uint32_t number = 0; number < ledger.feeds.size(); ++number) {
+      const store::FeedAccount& feed = ledger.feeds[number];
+      if (feed.session.id == 0) continue;  // this shard has not seen the number
+      if (!feed.name.empty()) numbers_[feed.name] = number;
+      if (feed.name.empty() && std::ranges::count(spare_numbers_, number) == 0)
+        spare_numbers_.push_back(number);
+      next_number_ = std::max(next_number_, number + 1);
+      last_session_ = std::max(last_session_, feed.session.id);
+      retired_[feed.name].name = feed.name;
+      (retired_[feed.name].counts += feed.earlier_counts) += feed.session.counts;
+    }
+  }
+}
+
+void Feeds::adopt(LeftFeed left, const std::vector<store::Ledger>& ledgers) {
+  ipc::FeedHeader& header = ipc::FeedLayout::header(left.segment.data());
+  auto feed = find_session(ledgers, left.session);
+  if (!feed) {
+    const Name written = header.feed;  // where the producer could have changed it
+    const std::string name(written.size() <= max_name_bytes && ipc::is_plain_name(written) ? written.view()
+                                                                                           : "");
+    feed = {number_for(name), Name(name), left.session};
+  }
+  last_session_ = std::max(last_session_, left.session);
+  header.run = options_.run;
+  members_.push_back(
+      {feed->name.str(), std::move(left.segment_name), std::move(left.segment), {}, /*confirmed=*/true});
+  attach(members_.back(), *feed, ledgers);
+}
+
+std::optional<std::string> Feeds::join(const std::string& name) {
   ipc::check_feed_name(name);
   // A restarted feed handler may be back before its last records have been read. Those must come first.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
@@ -31,7 +82,8 @@ std::string Feeds::join(const std::string& name) {
       const std::scoped_lock lock(mutex_);
       const auto holder = name.empty() ? members_.end() : std::ranges::find(members_, name, &Member::name);
       if (holder == members_.end()) return add(name);
-      if (!holder->departed && std::chrono::steady_clock::now() > deadline) {
+      if (std::chrono::steady_clock::now() > deadline) {
+        if (holder->departed) return std::nullopt;
         throw Error(
             fmt::format("feed '{}' is already open in another producer; each needs its own name", name));
       }
@@ -43,20 +95,34 @@ std::string Feeds::join(const std::string& name) {
 std::string Feeds::add(const std::string& name) {
   if (members_.size() == max_producers)
     throw Error(fmt::format("the engine has its limit of {} producers", max_producers));
-  const auto shard_count = static_cast<std::uint32_t>(shards_->size());
-  std::string segment_name = segment_prefix_ + std::to_string(++joins_);
-  auto segment = ipc::Segment::create(segment_name, ipc::FeedLayout::bytes(shard_count), access_);
+  if (next_number_ == views::max_feeds && !numbers_.contains(name) &&
+      (!name.empty() || spare_numbers_.empty()))
+    throw Error(fmt::format("the engine has its limit of {} feed names", views::max_feeds));
+  last_session_ = std::max(last_session_ + 1, options_.run);
+  std::string segment_name = ipc::feed_segment_prefix(options_.engine) + std::to_string(last_session_);
+  auto segment = ipc::Segment::create(segment_name, ipc::FeedLayout::bytes(shards_->size()), options_.access);
   if (!segment) throw Error(ipc::shared_path(segment_name) + " is in use by another engine");
-  ipc::FeedLayout::header(segment->data()).signature.sign();
+  ipc::FeedHeader& header = ipc::FeedLayout::header(segment->data());
+  header.run = options_.run;
+  header.stored_epoch = options_.stored_epoch;
+  header.feed = name;
+  header.signature.sign();
 
-  Member& member = members_.emplace_back(Member{name, segment_name, std::move(*segment)});
-  const std::uint32_t number = number_for(name);
-  const auto lanes = ipc::FeedLayout::parts(member.segment.data(), shard_count);
-  for (std::uint32_t index = 0; index < shard_count; ++index) {
-    Intake& intake = member.intakes.emplace_back(lanes[index], number, ShardId{index, shard_count});
-    (*shards_)[index].call([&](Shard& shard) { shard.attach(intake, name); });
-  }
+  attach(members_.emplace_back(Member{name, segment_name, std::move(*segment)}),
+         {number_for(name), Name(name), last_session_}, {});
   return segment_name;
+}
+
+void Feeds::attach(Member& member, const FeedId& feed, const std::vector<store::Ledger>& ledgers) {
+  const auto shard_count = static_cast<std::uint32_t>(shards_->size());
+  const auto lanes = ipc::FeedLayout::parts(member.segment.data(), shard_count);
+  const store::FeedSession none;
+  for (std::uint32_t index = 0; index < shard_count; ++index) {
+    const bool is_known = index < ledgers.size() && feed.number < ledgers[index].feeds.size();
+    Intake& intake = member.intakes.emplace_back(lanes[index], feed, ShardId{index, shard_count},
+                                                 is_known ? ledgers[index].feeds[feed.number].session : none);
+    (*shards_)[index].call([&](Shard& shard) { shard.attach(intake); });
+  }
 }
 
 std::uint32_t Feeds::number_for(const std::string& name) {

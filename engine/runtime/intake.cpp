@@ -7,17 +7,50 @@
 namespace tapeline::runtime {
 
 using ipc::InputKind;
+using store::FeedSession;
+
+Intake::Intake(ipc::FeedLane& lane, const FeedId& feed, ShardId shard, const FeedSession& last)
+    : ring_(lane.ring),
+      lane_(&lane),
+      feed_(feed.number),
+      set_aside_(lane.set_aside.load()),
+      shard_(shard),
+      name_(feed.name),
+      session_(feed.session),
+      is_new_(last.id != feed.session) {
+  if (is_new_) return;
+  source_ = last.source;
+  assets_ = last.assets;
+  lane.counts.store(last.counts);  // the last batch may have been applied but not counted
+}
+
+void Intake::use(store::SourcePositions& positions) {
+  positions_ = &positions;
+  if (source_ != 0) next_position_ = &positions[source_];
+}
+
+void Intake::note_arrival(views::BlockWriter& writer) const {
+  if (is_new_) writer.add_new_feed(feed_, name_, session_);
+}
 
 // Works on copies, which the compiler can keep in registers.
 inline void Intake::read_short_trades(Batch& batch, std::uint32_t most) {
-  static_assert(ipc::trade_bytes + ipc::trade_id_bytes + 16 <= ipc::input_body_bytes);
+  constexpr std::size_t most_before_text = ipc::input_body_bytes - views::BlockWriter::padded_bytes;
   views::BlockWriter writer = batch.writer;
   std::int64_t latest_time_ns = batch.latest_time_ns;
   ring_.read_short(most, [&, assets = std::span(assets_)](ipc::InputHeader header, const char* body) {
+    if (header.asset >= assets.size() || assets[header.asset] >= FeedSession::over_the_limit) return false;
     PackedTrade trade;
-    if (header.asset >= assets.size() || assets[header.asset] >= over_the_limit ||
-        !ipc::read_trade(header, body, trade)) {
-      return false;
+    if (!ipc::read_trade(header, body, trade)) [[unlikely]] {
+      if (!ipc::has_position(header) || next_position_ == nullptr) return false;
+      const char* const start = body;
+      const std::uint64_t position = ipc::take_position(header, body);
+      if (position < *next_position_ || !ipc::read_trade(header, body, trade) ||
+          trade.user_id.data() > start + most_before_text) {
+        return false;
+      }
+      *next_position_ = position + 1;
+      has_moved_ = true;
     }
     writer.add_padded_trade(assets[header.asset], trade);
     latest_time_ns = std::max(latest_time_ns, trade.time_ns);
@@ -28,24 +61,26 @@ inline void Intake::read_short_trades(Batch& batch, std::uint32_t most) {
 }
 
 template <std::uint32_t MostRows>
-[[gnu::flatten]] Intake::Batch Intake::read(views::Block& block, views::Views& views) {
-  Batch batch{views::BlockWriter(block)};
-  // Half of the block's text is enough for a whole batch of short trades, and then any other record.
-  static_assert(MostRows < views::Block::capacity &&
+[[gnu::flatten]] Intake::Batch Intake::read(views::BlockWriter writer, views::Views& views) {
+  // A batch of short trades may be followed by any one message, which adds up to two rows, and a position.
+  constexpr std::uint32_t spare_rows = 3;
+  static_assert(spare_rows < Log::least_batch_rows &&
                 MostRows * (ipc::input_body_bytes - ipc::trade_bytes) + max_asset_bytes + max_user_id_bytes <=
-                    views::Block::text_capacity / 2);
+                    Log::batch_text_bytes);
+  const std::uint32_t end = std::min(writer.rows().end + MostRows, views::Block::capacity - spare_rows);
+  Batch batch{writer};
   std::uint32_t others = 0;  // a message that adds no row must count too, or a flood of them would never end
   do {
-    read_short_trades(batch, MostRows - batch.writer.rows().size());
-    if (batch.writer.rows().size() == MostRows || !ring_.has_news()) break;
+    read_short_trades(batch, MostRows == 1 ? 1 : end - batch.writer.rows().end);
+    if (batch.writer.rows().end == end || !ring_.has_news()) break;
     read_one(batch, views);
-  } while (++others < MostRows && batch.writer.rows().size() < MostRows &&
-           batch.writer.text_size() < views::Block::text_capacity / 2 && has_news());
+  } while (++others < MostRows && batch.writer.rows().end < end &&
+           batch.writer.text_size() + Log::batch_text_bytes <= views::Block::text_capacity && has_news());
   return batch;
 }
 
-template Intake::Batch Intake::read<1>(views::Block&, views::Views&);
-template Intake::Batch Intake::read<max_batch_rows>(views::Block&, views::Views&);
+template Intake::Batch Intake::read<1>(views::BlockWriter, views::Views&);
+template Intake::Batch Intake::read<max_batch_rows>(views::BlockWriter, views::Views&);
 
 [[gnu::noinline]] void Intake::read_one(Batch& batch, views::Views& views) {
   bool message_is_sound = true;
@@ -62,10 +97,40 @@ template Intake::Batch Intake::read<max_batch_rows>(views::Block&, views::Views&
 bool Intake::add_message(ipc::InputHeader header, const char* body, Batch& batch, views::Views& views) {
   const auto kind = static_cast<InputKind>(header.kind);
   if (kind == InputKind::asset) return introduce(header.asset, {body, header.size}, batch.writer, views);
+  if (kind == InputKind::source) return header.size == ipc::source_bytes && change_source(body, batch.writer);
+  if (!ipc::has_position(header)) return add_record(header, body, batch);
 
-  const std::uint32_t asset = header.asset < assets_.size() ? assets_[header.asset] : not_introduced;
-  if (asset == not_introduced) return false;
-  if (asset == over_the_limit) {
+  if (next_position_ == nullptr) return false;
+  const std::uint64_t position = ipc::take_position(header, body);
+  if (position < *next_position_) {
+    batch.writer.add_dropped(feed_, Outcome::duplicate);
+    return true;
+  }
+  if (!add_record(header, body, batch)) return false;
+  *next_position_ = position + 1;
+  has_moved_ = true;
+  return true;
+}
+
+bool Intake::change_source(const char* body, views::BlockWriter& writer) {
+  std::uint64_t source = 0;
+  std::uint64_t none_below = 0;
+  ipc::ByteReader(body).get(source, none_below);
+  if (source == 0) return false;
+  note_position(writer);
+  source_ = source;
+  next_position_ = &(*positions_)[source];
+  *next_position_ = std::max(*next_position_, none_below);
+  has_moved_ = true;
+  return true;
+}
+
+bool Intake::add_record(ipc::InputHeader header, const char* body, Batch& batch) {
+  const auto kind = static_cast<InputKind>(header.kind);
+  const std::uint32_t asset =
+      header.asset < assets_.size() ? assets_[header.asset] : FeedSession::not_introduced;
+  if (asset == FeedSession::not_introduced) return false;
+  if (asset == FeedSession::over_the_limit) {
     batch.writer.add_dropped(feed_, Outcome::too_many_assets);
   } else if (kind == InputKind::long_user_id) {
     batch.writer.add_dropped(feed_, Outcome::user_id_too_long);
@@ -87,8 +152,9 @@ bool Intake::introduce(std::uint32_t index, std::string_view name, views::BlockW
   if (index >= max_assets || name.empty() || name.size() > max_asset_bytes) return false;
   const AssetName stable(name);
   if (ipc::shard_of(stable, shard_.count) != shard_.index) return false;
-  if (index >= assets_.size()) assets_.resize(index + 1, not_introduced);
-  assets_[index] = views.number_asset(stable, writer).value_or(over_the_limit);
+  const auto asset = views.number_asset(stable, writer);
+  store::bind(assets_, index, asset);
+  writer.add_binding(feed_, index, asset);
   return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/runtime/storage_requests.hpp"
+
 namespace tapeline::runtime {
 namespace {
 
@@ -14,21 +16,25 @@ void send_value(ipc::Connection& client, const Value& value) {
 }
 
 void answer_join(ipc::Connection& client, const std::string& name, Feeds& feeds) {
-  const std::string segment_name = feeds.join(name);
-  if (client.send(PacketKind::data, segment_name) && client.send(PacketKind::done)) client.wait_for_hang_up();
-  feeds.confirm(segment_name);
+  const auto segment_name = feeds.join(name);
+  if (!segment_name) return;
+  if (client.send(PacketKind::data, *segment_name) && client.send(PacketKind::done))
+    client.wait_for_hang_up();
+  feeds.confirm(*segment_name);
 }
 
-void answer_status(ipc::Connection& client, const Feeds& feeds, std::deque<ShardThread>& shards) {
-  for (ShardThread& thread : shards) {
+void answer_status(ipc::Connection& client, const EngineParts& engine) {
+  for (std::size_t index = 0; index < engine.shards->size(); ++index) {
+    ShardThread& thread = (*engine.shards)[index];
     ipc::ShardStatus status;
     thread.call([&](const Shard& shard) {
-      status = {thread.core(), shard.views().catalog().asset_count(), shard.log().alert_count(),
-                shard.log().candle_count()};
+      status = {thread.core(), shard.views().catalog().asset_count(), shard.results().alert_count(),
+                shard.results().candle_count()};
     });
+    if (engine.storage != nullptr) engine.storage->shards()[index].report(status);
     send_value(client, status);
   }
-  for (const ipc::FeedStatus& feed : feeds.status()) send_value(client, feed);
+  for (const ipc::FeedStatus& feed : engine.feeds->status()) send_value(client, feed);
   client.send(PacketKind::done);
 }
 
@@ -75,21 +81,34 @@ void answer_follow(ipc::Connection& client, std::string_view request, std::deque
 
 }  // namespace
 
-void answer_request(ipc::Connection& client, Feeds& feeds, std::deque<ShardThread>& shards) try {
+void answer_request(ipc::Connection& client, const EngineParts& engine) try {
   const auto request = client.receive();
   if (!request) return;
+  const ArchiveReader archive(request->payload);
   switch (request->kind) {
     case PacketKind::join:
-      return answer_join(client, request->payload, feeds);
+      return answer_join(client, request->payload, *engine.feeds);
     case PacketKind::status:
-      return answer_status(client, feeds, shards);
+      return answer_status(client, engine);
     case PacketKind::follow:
-      return answer_follow(client, request->payload, shards);
+      return answer_follow(client, request->payload, *engine.shards);
+    case PacketKind::sync:
+      return answer_sync(client, archive, engine);
+    case PacketKind::resume:
+      return answer_resume(client, archive, engine);
+    case PacketKind::locate:
+      return answer_locate(client, archive, engine);
+    case PacketKind::history:
+      return answer_history(client, archive, engine);
+    case PacketKind::query:
+      return answer_query(client, archive, engine);
     default:
       throw Error("no such request");
   }
 } catch (const std::exception& error) {
-  client.send(PacketKind::failed, error.what());
+  const bool is_misuse = dynamic_cast<const UsageError*>(&error) != nullptr;
+  client.send(is_misuse ? PacketKind::misused : PacketKind::failed,
+              std::string_view(error.what()).substr(0, ipc::max_payload_bytes));
 }
 
 }  // namespace tapeline::runtime

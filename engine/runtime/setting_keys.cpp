@@ -69,6 +69,23 @@ std::int64_t parse_non_negative_duration_ns(Text text) {
   return duration_ns;
 }
 
+std::int64_t parse_positive_duration_ns(Text text) {
+  const std::int64_t duration_ns = views::parse_duration_ns(text);
+  if (duration_ns <= 0) throw UsageError(fmt::format("'{}' is not above zero", text));
+  return duration_ns;
+}
+
+const Setters<store::Retention>& setters_of(const store::Retention& /*retention*/) {
+  using store::Retention;
+  static const Setters<Retention> setters{
+      {"trades", [](Retention& ages, Text text) { ages.trades_ns = parse_positive_duration_ns(text); }},
+      {"bars", [](Retention& ages, Text text) { ages.bars_ns = parse_positive_duration_ns(text); }},
+      {"alerts", [](Retention& ages, Text text) { ages.alerts_ns = parse_positive_duration_ns(text); }},
+      {"candles", [](Retention& ages, Text text) { ages.candles_ns = parse_positive_duration_ns(text); }},
+  };
+  return setters;
+}
+
 const Setters<OutlierRule>& setters_of(const OutlierRule& /*rule*/) {
   using Field = OutlierRule::Field;
   static const Setters<OutlierRule> setters{

@@ -1,21 +1,26 @@
 #include "engine/runtime/shard.hpp"
 
 #include <chrono>
+#include <thread>
 
 namespace tapeline::runtime {
 
-Shard::Shard(const Config& config, ipc::ShardOutput& output, double ns_per_tick)
+Shard::Shard(ShardStart start, const Config& config, ipc::ShardOutput& output, double ns_per_tick)
     : max_future_ns_(config.max_future_ns),
       clock_(ns_per_tick),
-      views_(config.views),
-      log_(output, views_, clock_),
-      averages_(output, ipc::Topic::averages, views_),
-      forming_(output, ipc::Topic::forming_candles, views_),
-      output_(&output) {
+      views_(std::move(start.views)),
+      log_(start.ring, start.progress.position, start.recorder),
+      results_(output, *views_, clock_, log_, start.recorder),
+      averages_(output, ipc::Topic::averages, *views_),
+      forming_(output, ipc::Topic::forming_candles, *views_),
+      output_(&output),
+      positions_(std::move(start.progress.ledger.positions)) {
   do_chores();
 }
 
 [[gnu::flatten]] bool Shard::work() {
+  if (!log_.is_open()) [[unlikely]]
+    log_.try_open();
   const std::size_t rows = poll_each_ring<max_batch_rows>();
   if (averages_.is_in_round() || forming_.is_in_round()) {
     // One asset at a time in a lull, so that a trade never waits long; a few percent of the time under load.
@@ -36,28 +41,43 @@ template <std::uint32_t MostRows>
 std::size_t Shard::poll_each_ring() {
   std::size_t work = 0;
   for (Intake* intake : intakes_) {
-    if (intake->has_news()) work += 1 + take_batch<MostRows>(*intake);
+    if (intake->has_news() && log_.is_open()) work += 1 + take_batch<MostRows>(*intake);
   }
   return work;
 }
 
 template <std::uint32_t MostRows>
 std::size_t Shard::take_batch(Intake& intake) {
-  const Intake::Batch batch = intake.read<MostRows>(*block_, views_);
+  const Intake::Batch batch = intake.read<MostRows>(log_.writer(), *views_);
   // The clock was last read in the chores. Nothing is rejected by a reading that may be stale.
   if (batch.latest_time_ns > limits_.latest_ns) [[unlikely]]
     read_clock();
   const views::Rows rows = batch.writer.rows();
-  intake.finish(*block_, rows, apply(rows));
+  views::BlockWriter writer = batch.writer;
+  intake.note_position(writer);
+  intake.finish(log_.entry().block, rows, apply(writer, rows, intake.place()));
+  store::reach(store::Step::ring_released);
+  log_.end_batch();
   return rows.size();
 }
 
-views::Admitted Shard::apply(views::Rows rows) {
-  const views::Admitted admitted = views_.admit(*block_, rows, limits_);
-  views_.apply(*block_, rows, log_);
-  averages_.note_changes(*block_, rows);
-  forming_.note_changes(*block_, rows);
+// The writer's last rows may be of no concern to the views.
+views::Admitted Shard::apply(const views::BlockWriter& writer, views::Rows rows, RingPlace place) {
+  views::Block& block = log_.entry().block;
+  const views::Admitted admitted = views_->admit(block, rows, limits_);
+  log_.commit(writer, place);
+  views_->apply(block, rows, results_);
+  results_.end_batch();
+  averages_.note_changes(block, rows);
+  forming_.note_changes(block, rows);
+  store::reach(store::Step::batch_applied);
   return admitted;
+}
+
+void Shard::apply_own(const views::BlockWriter& writer) {
+  if (writer.rows().size() == 0) return;
+  apply(writer, writer.rows(), {});
+  log_.end_batch();
 }
 
 void Shard::read_clock() {
@@ -75,14 +95,24 @@ void Shard::do_chores() {
     averages_.start_round();
     forming_.start_round();
   }
-  views::BlockWriter writer(*block_);
-  silence_.step(views_, now_ns, writer);
-  if (writer.rows().size() != 0) apply(writer.rows());
+  welcome_feeds();
+  if (!log_.is_open()) return;
+  views::BlockWriter writer = log_.writer();
+  silence_.step(*views_, now_ns, writer);
+  apply_own(writer);
 }
 
 void Shard::drain() {
+  const auto wait_for_room = [this] {
+    for (int naps = 0; naps < 2'000 && !log_.try_open(); ++naps)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return log_.is_open();
+  };
+  bool has_room = wait_for_room();
+  welcome_feeds();
   for (Intake* intake : intakes_) {
-    for (std::size_t taken = 0; taken < 2 * ipc::InputRing::capacity && intake->has_news();) {
+    for (std::size_t taken = 0; has_room && taken < 2 * ipc::InputRing::capacity && intake->has_news();
+         has_room = wait_for_room()) {
       taken += 1 + take_batch<max_batch_rows>(*intake);
     }
   }
@@ -93,17 +123,31 @@ void Shard::drain() {
   }
 }
 
-void Shard::attach(Intake& intake, std::string_view feed_name) {
-  views::BlockWriter writer(*block_);
-  writer.add_new_feed(intake.feed(), feed_name);
-  apply(writer.rows());
-  intakes_.push_back(&intake);
+void Shard::attach(Intake& intake) {
+  intake.use(positions_);
+  arriving_.push_back(&intake);
+  welcome_feeds();
+}
+
+void Shard::welcome_feeds() {
+  for (; !arriving_.empty() && log_.is_open(); arriving_.erase(arriving_.begin())) {
+    views::BlockWriter writer = log_.writer();
+    arriving_.front()->note_arrival(writer);
+    apply_own(writer);
+    intakes_.push_back(arriving_.front());
+  }
 }
 
 bool Shard::try_detach(const Intake& intake) {
   if (intake.has_news()) return false;
   std::erase(intakes_, &intake);
+  std::erase(arriving_, &intake);
   return true;
+}
+
+std::uint64_t Shard::next_position(std::uint64_t source) const {
+  const auto known = positions_.find(source);
+  return known != positions_.end() ? known->second : 0;
 }
 
 }  // namespace tapeline::runtime

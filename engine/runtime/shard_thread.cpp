@@ -10,9 +10,9 @@
 
 namespace tapeline::runtime {
 
-ShardThread::ShardThread(const Config& config, ipc::ShardOutput& output, double ns_per_tick, Core core,
-                         Idle idle)
-    : shard_(config, output, ns_per_tick), core_(core) {
+ShardThread::ShardThread(ShardStart start, const Config& config, ipc::ShardOutput& output, double ns_per_tick,
+                         Core core, Idle idle)
+    : shard_(std::move(start), config, output, ns_per_tick), core_(core) {
   thread_ = std::jthread([=, this](const std::stop_token& stop) {
     run(stop, idle, to_ticks(100 * microsecond_ns, ns_per_tick));
   });
@@ -28,6 +28,7 @@ ShardThread::ShardThread(const Config& config, ipc::ShardOutput& output, double 
 }
 
 void ShardThread::call(absl::FunctionRef<void(Shard&)> work) {
+  if (!thread_.joinable()) return work(shard_);
   Task task{work};
   if (!tasks_.enqueue(&task)) throw std::bad_alloc();
   // The caller polls, because waking it would be a system call on the shard's thread.

@@ -17,12 +17,14 @@ namespace tapeline::runtime {
 
 class ShardThread {
  public:
-  ShardThread(const Config& config, ipc::ShardOutput& output, double ns_per_tick, Core core, Idle idle);
+  ShardThread(ShardStart start, const Config& config, ipc::ShardOutput& output, double ns_per_tick, Core core,
+              Idle idle);
 
   // Runs `work` on the shard's thread, between two batches, and waits for it. Keep it short.
   void call(absl::FunctionRef<void(Shard&)> work);
 
-  // Drains the rings and ends the thread. No call() may be in progress or follow.
+  // Drains the rings and ends the thread. No call() may be in progress; later ones run on the caller's
+  // thread.
   void stop();
 
   Core core() const { return core_; }

@@ -13,6 +13,11 @@ namespace tapeline::runtime {
 // Each cause is logged at once, and then at most every ten seconds for each feed.
 class TroubleLog {
  public:
+  // What is counted already is not logged.
+  explicit TroubleLog(std::span<const ipc::FeedStatus> feeds) {
+    for (const ipc::FeedStatus& feed : feeds) logged_[feed.name.str()].counts = feed.counts;
+  }
+
   void review(std::span<const ipc::FeedStatus> feeds);
 
  private:
