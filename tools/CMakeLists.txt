@@ -1,5 +1,10 @@
-add_library(tapeline_backtest STATIC backtest/backtest.cpp backtest/bar_spool.cpp backtest/final_candles.cpp)
-target_link_libraries(tapeline_backtest PUBLIC tapeline_feeders tapeline_views absl::btree absl::function_ref)
+add_library(tapeline_backtest STATIC
+  backtest/backtest.cpp
+  backtest/bar_spool.cpp
+  backtest/final_candles.cpp
+  backtest/history_input.cpp
+  backtest/source_input.cpp)
+target_link_libraries(tapeline_backtest PUBLIC tapeline_feeders tapeline_store)
 
 find_package(simdjson REQUIRED)
 
@@ -18,6 +23,7 @@ add_library(tapeline_cli STATIC
   cli/feed.cpp
   cli/file_arguments.cpp
   cli/notes.cpp
+  cli/query.cpp
   cli/run.cpp
   cli/serve.cpp
   cli/status.cpp

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <fstream>
+#include <thread>
 
 #include "ipc/status.hpp"
 #include "tools/cli/commands.hpp"
@@ -34,6 +35,7 @@ void describe(const Way& way, RowWriter& row) {
 void describe_rig(const RigOptions& rig, RowWriter& row) {
   row.field("assets", rig.assets);
   row.field("history", rig.history);
+  row.field("ephemeral", rig.ephemeral);
 }
 
 struct LatencyReport {
@@ -51,20 +53,29 @@ void describe(const LatencyReport& report, RowWriter& row) {
   row.field("p50_over_floor", report.latency.p50_over_floor_ns);
 }
 
+double to_milliseconds(double seconds) { return std::round(seconds * 1e3) / 1e3; }
+
 struct ThroughputReport {
   RigOptions rig;
   std::uint64_t trades = 0;
   std::uint64_t alerts = 0;
   double seconds = 0;
   std::uint64_t engine_peak_bytes = 0;
+  std::uint64_t stored_bytes = 0;
+  // After a kill: straight after the flood, and once the engine has had time for a snapshot.
+  std::optional<double> restart_in_flood_seconds;
+  std::optional<double> restart_seconds;
 };
 
 void describe(const ThroughputReport& report, RowWriter& row) {
   describe_rig(report.rig, row);
   row.field("trades", report.trades);
   row.field("alerts", report.alerts);
-  row.field("seconds", std::round(report.seconds * 1e3) / 1e3);
+  row.field("seconds", to_milliseconds(report.seconds));
   row.field("engine_peak_bytes", report.engine_peak_bytes);
+  row.field("stored_bytes", report.stored_bytes);
+  row.field("restart_in_flood_seconds", report.restart_in_flood_seconds);
+  row.field("restart_seconds", report.restart_seconds);
   row.field("trades_per_second",
             static_cast<std::uint64_t>(static_cast<double>(report.trades) / report.seconds));
 }
@@ -133,10 +144,19 @@ int bench_throughput(const BenchArguments& arguments) {
   rig.check_all_applied();
   const double seconds = seconds_so_far();
 
-  write_report(
-      arguments.format,
-      ThroughputReport{arguments.rig, rig.producer().published() - arguments.rig.history,
-                       alerts_so_far() - earlier_alerts, seconds, peak_resident_bytes(rig.engine().id())});
+  ThroughputReport report{arguments.rig,
+                          rig.producer().published() - arguments.rig.history,
+                          alerts_so_far() - earlier_alerts,
+                          seconds,
+                          peak_resident_bytes(rig.engine().id()),
+                          ipc::fetch_status(rig.engine_name()).shards.at(0).stored_bytes};
+  if (!arguments.rig.ephemeral) {
+    report.restart_in_flood_seconds = to_milliseconds(rig.restart_engine());
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    report.restart_seconds = to_milliseconds(rig.restart_engine());
+    rig.check_all_applied();
+  }
+  write_report(arguments.format, report);
   return cli::exit_done;
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <random>
 #include <thread>
 
@@ -31,8 +32,9 @@ feeders::GeneratorOptions history_options(const RigOptions& options, std::uint64
 
 Rig::Rig(const RigOptions& options, std::uint64_t trades_to_come)
     : engine_name_(fmt::format("scratch-{:08x}", std::random_device()())),
-      engine_({"serve", "--name", engine_name_, "--ephemeral", "--quiet", "--cores",
-               std::to_string(engine_core())}),
+      scratch_{options.ephemeral
+                   ? ""
+                   : std::filesystem::path(options.scratch_parent) / ("tapeline-" + engine_name_)},
       producer_(join_engine()),
       averages_({.engine = engine_name_}),
       candles_({.engine = engine_name_, .forming = true}),
@@ -43,11 +45,32 @@ Rig::Rig(const RigOptions& options, std::uint64_t trades_to_come)
   runtime::run_only_on(runtime::cores_other_than({&cores_.back(), 1}));
 }
 
-Producer Rig::join_engine() {
+Rig::Scratch::~Scratch() {
+  std::error_code ignored;
+  if (!path.empty()) std::filesystem::remove_all(path, ignored);
+}
+
+void Rig::start_engine() {
+  engine_.emplace(std::vector<std::string>{
+      "serve", "--name", engine_name_, "--quiet", "--cores", std::to_string(engine_core()),
+      scratch_.path.empty() ? "--ephemeral" : "--data=" + scratch_.path.string()});
   while (!ipc::EngineLink::open(engine_name_)) {
-    if (engine_.poll()) throw Error("the engine did not start");
+    if (engine_->poll()) throw Error("the engine did not start");
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
+}
+
+double Rig::restart_engine() {
+  kill(engine_->id(), SIGKILL);
+  while (!engine_->poll()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  runtime::run_only_on(cores_);
+  const auto start = std::chrono::steady_clock::now();
+  start_engine();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+Producer Rig::join_engine() {
+  start_engine();
   return Producer({.engine = engine_name_, .feed = "generator", .timeout = std::chrono::seconds(1)});
 }
 

@@ -4,6 +4,8 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <optional>
 #include <string>
 
 #include <tapeline/tapeline.hpp>
@@ -18,6 +20,8 @@ namespace tapeline::perf {
 struct RigOptions {
   std::uint32_t assets = 200;
   std::uint64_t history = 30'000'000;  // trades, spread over 30 days
+  bool ephemeral = false;
+  std::string scratch_parent = "/var/tmp";  // which, unlike /tmp, is on a disk
 };
 
 class Rig {
@@ -26,7 +30,7 @@ class Rig {
   Rig(const RigOptions& options, std::uint64_t trades_to_come);
 
   const std::string& engine_name() const { return engine_name_; }
-  cli::ChildProcess& engine() { return engine_; }
+  cli::ChildProcess& engine() { return *engine_; }
   runtime::Core engine_core() const { return cores_.back(); }
   bool has_own_core() const { return cores_.size() > 1; }
   Producer& producer() { return producer_; }
@@ -39,12 +43,23 @@ class Rig {
   // Throws Error unless every trade published so far has been applied.
   void check_all_applied();
 
+  // Kills the engine and starts it again. Returns the seconds until it is ready.
+  double restart_engine();
+
  private:
+  // The engine's data directory, if it has one.
+  struct Scratch {
+    ~Scratch();
+    std::filesystem::path path;
+  };
+
+  void start_engine();
   Producer join_engine();
 
   std::vector<runtime::Core> cores_ = runtime::allowed_cores();
   std::string engine_name_;
-  cli::ChildProcess engine_;
+  Scratch scratch_;
+  std::optional<cli::ChildProcess> engine_;
   Producer producer_;
   Subscriber<Average> averages_;
   Subscriber<Candle> candles_;

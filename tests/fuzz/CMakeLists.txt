@@ -8,3 +8,7 @@ endforeach()
 add_executable(columns_fuzz columns_fuzz.cpp)
 target_link_libraries(columns_fuzz PRIVATE tapeline_columns)
 target_link_options(columns_fuzz PRIVATE -fsanitize=fuzzer)
+
+add_executable(image_fuzz image_fuzz.cpp)
+target_link_libraries(image_fuzz PRIVATE tapeline_views)
+target_link_options(image_fuzz PRIVATE -fsanitize=fuzzer)

@@ -20,7 +20,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using output::with_commas;
 
-constexpr perf::RigOptions market{.history = 15'000'000};
+const perf::RigOptions market{.history = 15'000'000, .ephemeral = true};
 constexpr perf::LatencyOptions probe{.seconds = 1};
 constexpr std::uint64_t live_rate = 5'000;
 constexpr std::uint64_t live_trades = 3 * live_rate;

@@ -70,8 +70,21 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, Target& targ
   });
 }
 
-void add_name(CLI::App& command, std::string& name) {
-  command.add_option("--name", name, "Which engine (default: default)")->type_name("NAME");
+CLI::Option* add_name(CLI::App& command, std::string& name) {
+  return command.add_option("--name", name, "Which engine (default: default)")->type_name("NAME");
+}
+
+CLI::Option* add_data(CLI::App& command, std::string& data, const std::string& help) {
+  return add_parsed(command, "--data", "DIR", help, [&data](const std::string& text) {
+    if (text.empty()) throw UsageError("the path is empty");
+    data = text;
+  });
+}
+
+void add_assets(CLI::App& command, std::vector<std::string>& assets) {
+  command.add_option("--asset", assets, "Only this asset; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
 }
 
 void add_engine(CLI::App& command, cli::EngineArguments& engine) {
@@ -171,7 +184,9 @@ void add_serve(CLI::App& app, Action& action) {
       ->type_name("LIST")
       ->delimiter(',');
   add_idle(command, arguments.idle, "adaptive");
-  command.add_flag("--ephemeral")->description("Keep nothing on disk; this version never does");
+  CLI::Option* data =
+      add_data(command, arguments.data, "Where to store (default: $XDG_STATE_HOME/tapeline/NAME)");
+  command.add_flag("--ephemeral", arguments.ephemeral, "Keep nothing on disk")->excludes(data);
   add_parsed(command, "--group", "[GROUP]",
              "Let a group's members publish and subscribe (default: only this user)",
              [&](const std::string& text) { arguments.group = text; })
@@ -221,9 +236,7 @@ void add_watch(CLI::App& app, Action& action) {
       ->type_name("start|CURSOR");
   add_number<std::uint64_t>(command, "--count", arguments.count, 0, 1'000'000'000'000'000,
                             "Stop after this many rows");
-  command.add_option("--asset", arguments.assets, "Only this asset; may be repeated")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
+  add_assets(command, arguments.assets);
   command.add_flag("--forming", arguments.forming, "Also candles that have not closed yet");
   add_idle(command, arguments.idle, "sleep");
   add_format(command, arguments.format);
@@ -232,14 +245,47 @@ void add_watch(CLI::App& app, Action& action) {
 
 void add_run(CLI::App& app, Action& action) {
   auto [command, arguments] = add_command<cli::RunArguments>(
-      app, action, "run", "Apply the views to files, with no engine", cli::run);
+      app, action, "run", "Apply the views to files or stored history, with no engine", cli::run);
   add_result_kind(command, "--emit", arguments.kind, "Which results (default: alerts)");
   add_format(command, arguments.format);
+  add_data(command, arguments.data, "Replay this data directory, in place of files");
   add_views(command, arguments.views);
-  add_files(command, arguments.files)->required();
+  add_files(command, arguments.files);
   command.footer(
       "Examples:\n  tapeline run trades.csv --min-trades 1000\n  tapeline run bars.csv --emit candles "
-      "--interval 1d --tz Europe/London");
+      "--interval 1d --tz Europe/London\n  tapeline run --data ~/.local/state/tapeline/default --quantile "
+      "0.999");
+}
+
+void add_query(CLI::App& app, Action& action) {
+  auto made =
+      add_command<cli::QueryArguments>(app, action, "query", "Read what an engine has stored", cli::query);
+  CLI::App& command = made.first;
+  cli::QueryArguments& arguments = made.second;
+  Query& query = arguments.query;
+  add_choice(command, "what", arguments.kind, {"trades", "alerts", "candles", "thresholds", "averages"},
+             "What to read")
+      ->required();
+  CLI::Option* name = add_name(command, arguments.name);
+  add_data(command, arguments.data, "Read this data directory, and need no engine")->excludes(name);
+  add_assets(command, query.assets);
+  add_parsed(command, "--since", "TIME", "From this time, such as 2024-05-13 or 2024-05-13T09:30:00-04:00",
+             [&](const std::string& text) { query.since_ns = cli::parse_time_ns(text); });
+  add_parsed(command, "--until", "TIME", "Up to, but not including, this time",
+             [&](const std::string& text) { query.until_ns = cli::parse_time_ns(text); });
+  add_parsed(command, "--interval", "LENGTH",
+             "Of candles: any multiple of a stored one (default: all that are stored)",
+             [&](const std::string& text) { query.interval = views::Interval::parse(text).name; });
+  add_parsed(command, "--quantile", "Q", "Of thresholds (default: each view's own)",
+             [&](const std::string& text) {
+               views::Quantile::parse(text);
+               query.quantile = text;
+             });
+  add_number<std::uint64_t>(command, "--limit", query.limit, 0, 1'000'000'000'000'000, "Only the first rows");
+  add_format(command, arguments.format);
+  command.footer(
+      "Examples:\n  tapeline query candles --asset BTC-USDT --interval 1d --since 2024-05-01\n  tapeline "
+      "query thresholds --quantile 0.95");
 }
 
 void add_status(CLI::App& app, Action& action) {
@@ -257,7 +303,10 @@ void add_bench_options(CLI::App& command, perf::BenchArguments& arguments, doubl
   add_number<std::uint64_t>(
       command, "--history", arguments.rig.history, 0, 10'000'000'000,
       "Trades to load first, over 30 days (default: 30e6; the standard load has 450e6)");
-  command.add_flag("--ephemeral")->description("Keep nothing on disk; this version never does");
+  CLI::Option* data =
+      add_data(command, arguments.rig.scratch_parent,
+               "Store in a new folder in this one, which is removed afterwards (default: /var/tmp)");
+  command.add_flag("--ephemeral", arguments.rig.ephemeral, "Keep nothing on disk")->excludes(data);
   add_format(command, arguments.format);
 }
 
@@ -281,7 +330,8 @@ int parse_and_run(int argc, char** argv) {
 
   Action action;
   app.add_subcommand("demo", "See it work, in ten seconds")->callback([&] { action = demo; });
-  for (const auto add : {add_serve, add_feed, add_watch, add_run, add_status, add_bench}) add(app, action);
+  for (const auto add : {add_serve, add_feed, add_watch, add_run, add_query, add_status, add_bench})
+    add(app, action);
   app.footer(
       "`tapeline COMMAND --help` tells more.\nExit status: 0 done, 1 failed or input rejected, 2 wrong "
       "usage.");

@@ -1,105 +1,33 @@
 #include "tools/backtest/backtest.hpp"
 
-#include <memory>
-#include <vector>
-
-#include <tapeline/error.hpp>
-
-#include "engine/views/views.hpp"
 #include "tools/backtest/final_candles.hpp"
 
 namespace tapeline::backtest {
 namespace {
 
-// Cuts a source's batches into blocks and puts them through the views.
-class Driver {
- public:
-  Driver(feeders::Source& source, views::Views& views, views::Sink& sink)
-      : source_(&source), views_(&views), sink_(&sink) {}
-
-  Counts run(absl::FunctionRef<void(const Bar&)> on_applied_bar = [](const Bar&) {}) {
-    for (feeders::Batch batch = source_->next(); !batch.empty(); batch = source_->next()) {
-      for (std::size_t done = 0; done < batch.trades.size();)
-        done += apply(fill(batch.trades.subspan(done)), done);
-      for (std::size_t done = 0; done < batch.bars.size();) {
-        const views::Rows rows = fill(batch.bars.subspan(done));
-        done += apply(rows, done);
-        for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-          if (block_->entry[row] == views::Entry::bar) on_applied_bar(block_->bar_at(row));
-        }
-      }
-    }
-    return counts_;
-  }
-
- private:
-  static constexpr std::uint32_t unnumbered = UINT32_MAX;
-  static constexpr std::size_t prefetch_distance = 24;
-
-  template <class Record>
-  views::Rows fill(std::span<Record> records) {
-    views::BlockWriter writer(*block_);
-    for (const Record& record : records) {
-      if (!writer.has_room()) break;
-      const std::uint32_t index = record.asset.index;
-      if (index >= assets_.size() || assets_[index] == unnumbered) [[unlikely]]
-        writer = number_asset(index, writer);
-      if constexpr (std::is_same_v<Record, Trade>) {
-        // Another core may have written the text.
-        if (&record + prefetch_distance < records.data() + records.size())
-          __builtin_prefetch((&record)[prefetch_distance].user_id.data());
-        writer.add_trade(0, assets_[index], pack(record));
-      } else {
-        writer.add_bar(0, assets_[index], record);
-      }
-    }
-    return writer.rows();
-  }
-
-  // The writer goes in and out by value, so that the caller's can stay in registers.
-  views::BlockWriter number_asset(std::uint32_t index, views::BlockWriter writer) {
-    if (index >= assets_.size()) assets_.resize(index + 1, unnumbered);
-    const auto number = views_->number_asset(source_->asset_name(index), writer);
-    if (!number) throw Error(std::string(describe(Outcome::too_many_assets)));
-    assets_[index] = *number;
-    return writer;
-  }
-
-  // Returns how many records the rows held. The first is at `batch_index` in the source's batch.
-  std::size_t apply(views::Rows rows, std::size_t batch_index) {
-    // The source has checked the times against the clock.
-    const views::Admitted admitted = views_->admit(*block_, rows, {.latest_ns = INT64_MAX});
-    views_->apply(*block_, rows, *sink_);
-    counts_[Outcome::applied] += admitted.applied;
-    for (std::uint32_t row = rows.begin; admitted.dropped != 0 && row < rows.end; ++row) {
-      if (block_->entry[row] == views::Entry::dropped) {
-        ++counts_[block_->outcome[row]];
-        if (block_->outcome[row] != Outcome::duplicate) source_->reject(batch_index, block_->outcome[row]);
-      }
-      if (block_->entry[row] != views::Entry::new_asset) ++batch_index;
-    }
-    return admitted.applied + admitted.dropped;
-  }
-
-  feeders::Source* source_;
-  views::Views* views_;
-  views::Sink* sink_;
-  std::unique_ptr<views::Block> block_ = std::make_unique<views::Block>();
-  std::vector<std::uint32_t> assets_;  // the views' number for each of the source's
-  Counts counts_;
-};
-
-class AlertSink final : public views::Sink {
+class AlertSink final : public Listener {
  public:
   explicit AlertSink(absl::FunctionRef<void(const Alert&)> emit) : emit_(emit) {}
 
-  void on_alert(views::Finding& finding) override { emit_(finding.to_alert()); }
+  void on_shard(std::uint32_t shard) override {
+    shard_ = shard;
+    seq_ = 0;
+  }
+
+  void on_alert(views::Finding& finding) override {
+    Alert alert = finding.to_alert();
+    alert.shard = shard_;
+    alert.seq = ++seq_;
+    emit_(alert);
+  }
 
  private:
+  std::uint32_t shard_ = 0;
+  std::uint64_t seq_ = 0;
   absl::FunctionRef<void(const Alert&)> emit_;
 };
 
-class AverageSink final : public views::Sink {
+class AverageSink final : public Listener {
  public:
   explicit AverageSink(absl::FunctionRef<void(const Average&)> emit) : emit_(emit) {}
 
@@ -112,25 +40,25 @@ class AverageSink final : public views::Sink {
 
 }  // namespace
 
-Counts find_alerts(feeders::Source& source, const views::Settings& settings,
+Counts find_alerts(const Input& input, const views::Settings& settings,
                    absl::FunctionRef<void(const Alert&)> emit) {
   views::Views views({.outliers = settings.outliers});
   AlertSink sink(emit);
-  return Driver(source, views, sink).run();
+  return input(views, sink);
 }
 
-Counts find_averages(feeders::Source& source, const views::Settings& settings,
+Counts find_averages(const Input& input, const views::Settings& settings,
                      absl::FunctionRef<void(const Average&)> emit) {
   views::Views views({.averages = settings.averages});
   AverageSink sink(emit);
-  return Driver(source, views, sink).run();
+  return input(views, sink);
 }
 
-Counts find_candles(feeders::Source& source, const views::Settings& settings,
+Counts find_candles(const Input& input, const views::Settings& settings,
                     absl::FunctionRef<void(const Candle&)> emit) {
   views::Views views({.candles = settings.candles});
   FinalCandles candles(views);
-  const Counts counts = Driver(source, views, candles).run([&](const Bar& bar) { candles.keep(bar); });
+  const Counts counts = input(views, candles);
   candles.finish(emit);
   return counts;
 }

@@ -1,4 +1,4 @@
-// The engine's views over a source, with no engine running. Each returns the outcomes of the records.
+// The engine's views over an input, with no engine running. Each returns the outcomes of the records.
 #pragma once
 
 #include <absl/functional/function_ref.h>
@@ -6,19 +6,19 @@
 #include <tapeline/results.hpp>
 
 #include "engine/views/settings.hpp"
-#include "feeders/source.hpp"
+#include "tools/backtest/input.hpp"
 
 namespace tapeline::backtest {
 
-Counts find_alerts(feeders::Source& source, const views::Settings& settings,
+Counts find_alerts(const Input& input, const views::Settings& settings,
                    absl::FunctionRef<void(const Alert&)> emit);
 
 // At every change.
-Counts find_averages(feeders::Source& source, const views::Settings& settings,
+Counts find_averages(const Input& input, const views::Settings& settings,
                      absl::FunctionRef<void(const Average&)> emit);
 
-// Once the source has ended: each in its final form, by start, then asset, then view and interval.
-Counts find_candles(feeders::Source& source, const views::Settings& settings,
+// Once the input has ended: each in its final form, by start, then asset, then view and interval.
+Counts find_candles(const Input& input, const views::Settings& settings,
                     absl::FunctionRef<void(const Candle&)> emit);
 
 }  // namespace tapeline::backtest

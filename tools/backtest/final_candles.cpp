@@ -18,7 +18,15 @@ std::vector<std::uint32_t> rank_by_name(const views::Catalog& catalog) {
   return ranks;
 }
 
+std::vector<views::BucketFinder> buckets_of(const views::Candles& candles) {
+  std::vector<views::BucketFinder> buckets;
+  for (const views::Series& series : candles.series()) buckets.push_back(series.buckets);
+  return buckets;
+}
+
 }  // namespace
+
+FinalCandles::FinalCandles(const views::Views& views) : views_(&views), stale_(buckets_of(views.candles())) {}
 
 void FinalCandles::on_candle(const views::CandleParts& parts, std::uint32_t /*revision*/) {
   Entry& entry = entries_[parts.key];
@@ -30,7 +38,7 @@ void FinalCandles::on_stale_trade(const views::CandleKey& key, const views::Ohlc
   part(entries_[key].trades).merge(trade);
 }
 
-void FinalCandles::on_stale_bar(const views::CandleKey& key) { stale_.insert(key); }
+void FinalCandles::on_stale_bar(const views::CandleKey& key) { stale_.want(key); }
 
 views::Ohlcv& FinalCandles::part(views::Ohlcv*& place) {
   if (place == nullptr) place = &parts_.emplace_back();
@@ -38,29 +46,10 @@ views::Ohlcv& FinalCandles::part(views::Ohlcv*& place) {
 }
 
 void FinalCandles::aggregate_stale_bars() {
-  if (stale_.empty()) return;
-  std::vector<views::Series> all_series = views_->candles().series();
-  const auto for_each_stale_candle = [&](const Bar& bar, auto visit) {
-    for (std::uint32_t series = 0; series < all_series.size(); ++series) {
-      const views::CandleKey key{all_series[series].buckets.bucket_of(bar.time_ns).start_ns, bar.asset.index,
-                                 series};
-      if (stale_.contains(key)) visit(key);
-    }
-  };
-
-  absl::btree_map<std::pair<std::int64_t, std::uint32_t>, Bar> last_by_time_and_asset;
-  spool_.for_each([&](const Bar& bar) {
-    for_each_stale_candle(bar, [&](const views::CandleKey&) {
-      last_by_time_and_asset[{bar.time_ns, bar.asset.index}] = bar;
-    });
-  });
-  for (const views::CandleKey& key : stale_) part(entries_[key].bars) = {};
-  for (const auto& kept : last_by_time_and_asset) {
-    const Bar& bar = kept.second;
-    for_each_stale_candle(bar, [&](const views::CandleKey& key) {
-      if (all_series[key.series].takes(bar)) entries_[key].bars->merge(views::Ohlcv::of_bar(bar));
-    });
-  }
+  if (!stale_.wants_any()) return;
+  spool_.for_each([&](const Bar& bar) { stale_.offer(bar); });
+  stale_.finish(
+      [&](const views::CandleKey& key, const views::Ohlcv& bars) { part(entries_[key].bars) = bars; });
 }
 
 void FinalCandles::finish(absl::FunctionRef<void(const Candle&)> emit) {

@@ -7,22 +7,21 @@
 #include <deque>
 
 #include <absl/container/btree_map.h>
-#include <absl/container/btree_set.h>
 
-#include "engine/views/views.hpp"
+#include "engine/views/bar_aggregator.hpp"
 #include "tools/backtest/bar_spool.hpp"
+#include "tools/backtest/input.hpp"
 
 namespace tapeline::backtest {
 
-class FinalCandles final : public views::Sink {
+class FinalCandles final : public Listener {
  public:
-  explicit FinalCandles(const views::Views& views) : views_(&views) {}
+  explicit FinalCandles(const views::Views& views);
 
   void on_candle(const views::CandleParts& parts, std::uint32_t revision) override;
   void on_stale_trade(const views::CandleKey& key, const views::Ohlcv& trade) override;
   void on_stale_bar(const views::CandleKey& key) override;
-
-  void keep(const Bar& bar) { spool_.add(bar); }
+  void on_bar(const Bar& applied) override { spool_.add(applied); }
 
   void finish(absl::FunctionRef<void(const Candle&)> emit);
 
@@ -39,7 +38,7 @@ class FinalCandles final : public views::Sink {
   const views::Views* views_;
   absl::btree_map<views::CandleKey, Entry> entries_;
   std::deque<views::Ohlcv> parts_;
-  absl::btree_set<views::CandleKey> stale_;
+  views::BarAggregator stale_;
   BarSpool spool_;
 };
 

@@ -12,6 +12,7 @@
 #include "engine/runtime/cores.hpp"
 #include "feeders/files/file_options.hpp"
 #include "feeders/publishing.hpp"
+#include "ipc/remote_query.hpp"
 #include "tools/output/row_writer.hpp"
 
 namespace tapeline::cli {
@@ -46,6 +47,8 @@ struct ServeArguments {
   std::vector<runtime::Core> cores;
   Idle idle = Idle::adaptive;
   std::optional<std::string> group;  // empty for the process's own
+  std::string data;                  // empty for the usual place
+  bool ephemeral = false;
   bool quiet = false;
 };
 int serve(const ServeArguments& arguments);
@@ -76,11 +79,23 @@ int watch(const WatchArguments& arguments);
 
 struct RunArguments {
   FileArguments files;
+  std::string data;  // in place of files
   ViewArguments views;
   ResultKind kind = ResultKind::alerts;
   output::Format format = output::default_format();
 };
 int run(const RunArguments& arguments);
+
+struct QueryArguments {
+  std::string name = "default";
+  std::string data;  // in place of the engine
+  ipc::QueryKind kind = ipc::QueryKind::trades;
+  Query query;
+  output::Format format = output::default_format();
+};
+int query(const QueryArguments& arguments);
+// As in a file, and in UTC unless it says otherwise. Throws UsageError.
+std::int64_t parse_time_ns(const std::string& text);
 
 struct StatusArguments {
   std::string name = "default";

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <span>
 
 #include "feeders/generator.hpp"
@@ -12,7 +13,7 @@ namespace tapeline::cli {
 namespace {
 
 // Waits for the engine to deal with all that was published, and says how that went.
-int report(Producer& producer) {
+int report(Producer& producer, std::uint64_t epochs_made_good = 0) {
   const Counts counts = producer.flush();
   output::note(fmt::format("published {}: {} applied, {} duplicate, {} rejected",
                            output::counted(producer.published(), "record"),
@@ -21,10 +22,10 @@ int report(Producer& producer) {
   for_each_rejection(counts, [](Outcome cause, std::uint64_t count) {
     output::note(fmt::format("  {} because {}", output::with_commas(count), describe(cause)));
   });
-  if (producer.new_epochs() != 0) {
+  const bool has_lost_records = producer.new_epochs() != epochs_made_good;
+  if (has_lost_records)
     output::note("the engine was restarted meanwhile, and lost the records that were not on disk");
-  }
-  return counts.rejected() == 0 && producer.new_epochs() == 0 ? exit_done : exit_failed;
+  return counts.rejected() == 0 && !has_lost_records ? exit_done : exit_failed;
 }
 
 using Kind = feeders::Resumption::Kind;
@@ -95,7 +96,8 @@ int feed_synthetic(const FeedArguments& arguments, Producer& producer) {
   return report(producer);
 }
 
-int feed_files(const FeedArguments& arguments, Producer& producer) {
+int feed_files_once(const FeedArguments& arguments, Producer& producer) {
+  const std::uint64_t earlier_epochs = producer.new_epochs();
   const auto engine = ipc::EngineLink::open(arguments.engine.name);
   if (!engine) ipc::throw_no_engine(arguments.engine.name);
   const ipc::ViewSummary views = engine->header().views;
@@ -112,6 +114,8 @@ int feed_files(const FeedArguments& arguments, Producer& producer) {
                         }});
   try {
     feeders::publish_all(source, producer, arguments.pace);
+  } catch (const MustResume&) {
+    throw;
   } catch (const Error&) {
     if (producer.published() != 0) {
       output::note(
@@ -119,8 +123,25 @@ int feed_files(const FeedArguments& arguments, Producer& producer) {
     }
     throw;
   }
-  const int engine_status = report(producer);
+  const int engine_status = report(producer, earlier_epochs);
   return std::max(engine_status, note_unused_rows(files));
+}
+
+int feed_files(const FeedArguments& arguments, Producer& producer) {
+  const feeders::FileOptions& files = arguments.files.options;
+  const bool can_start_over = !files.again && std::ranges::all_of(files.paths, [](const std::string& path) {
+    return std::filesystem::is_regular_file(path);
+  });
+  while (true) {
+    try {
+      return feed_files_once(arguments, producer);
+    } catch (const MustResume&) {
+      constexpr std::string_view loss =
+          "the engine was restarted, and lost the records that were not on disk";
+      if (!can_start_over) throw Error(fmt::format("{}; feed the files once more to resume them", loss));
+      output::note(fmt::format("{}; going back to where it is", loss));
+    }
+  }
 }
 
 }  // namespace

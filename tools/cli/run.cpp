@@ -8,55 +8,60 @@ namespace tapeline::cli {
 namespace {
 
 template <class Result>
-using Finder = Counts (*)(feeders::Source&, const views::Settings&, absl::FunctionRef<void(const Result&)>);
+using Finder = Counts (*)(const backtest::Input&, const views::Settings&,
+                          absl::FunctionRef<void(const Result&)>);
 
-template <class Result>
-Counts write_results(const RunArguments& arguments, const runtime::Config& config, feeders::FileSource& files,
-                     Finder<Result> find) {
-  output::RowWriter rows(arguments.format, Result{});
+int run_files(const RunArguments& arguments, const runtime::Config& config, output::RowWriter& rows,
+              absl::FunctionRef<Counts(const backtest::Input&)> write) {
+  feeders::FileOptions options = arguments.files.options_for(config.summary(), config.max_future_ns);
+  options.asset_from_file_name = true;
+  feeders::FileSource files(options);
   ipc::ViewSummary emitting = config.summary();
   emitting.has_outliers = arguments.kind == ResultKind::alerts;
   emitting.has_candles = arguments.kind == ResultKind::candles;
   emitting.has_averages = arguments.kind == ResultKind::averages;
-  AttendedSource source(
-      files,
-      {.after_first_read = [&](feeders::Batch first) { note_idle_views(emitting, files.contents(), first); },
-       .before_read = [&] { rows.flush(); }});
-  const Counts counts = find(source, config.views, [&](const Result& result) { rows.write(result); });
-  rows.finish();
-  return counts;
+  std::optional<AttendedSource> source;
+  source.emplace(files, AttendedSource::Hooks{.after_first_read =
+                                                  [&](feeders::Batch first) {
+                                                    note_idle_views(emitting, files.contents(), first);
+                                                  },
+                                              .before_read = [&] { rows.flush(); }});
+  const Counts counts = write(backtest::records_of(*source));
+  source.reset();  // and with it the progress bar
+  if (counts.duplicate() != 0)
+    output::note(fmt::format("dropped {}", output::counted(counts.duplicate(), "duplicate trade")));
+  return note_unused_rows(files);
 }
 
-Counts write_results(const RunArguments& arguments, const runtime::Config& config,
-                     feeders::FileSource& files) {
-  const auto require = [&](bool present, std::string_view table) {
-    if (!present)
-      throw UsageError(
-          fmt::format("{} has no [{}.NAME] view to emit from", arguments.views.config_path, table));
+template <class Result>
+int run_views(const RunArguments& arguments, const runtime::Config& config, Finder<Result> find,
+              bool has_view, std::string_view table) {
+  if (!has_view)
+    throw UsageError(
+        fmt::format("{} has no [{}.NAME] view to emit from", arguments.views.config_path, table));
+  output::RowWriter rows(arguments.format, Result{});
+  const auto write = [&](const backtest::Input& input) {
+    const Counts counts = find(input, config.views, [&](const Result& result) { rows.write(result); });
+    rows.finish();
+    return counts;
   };
-  if (arguments.kind == ResultKind::alerts) {
-    require(!config.views.outliers.empty(), "outliers");
-    return write_results<Alert>(arguments, config, files, backtest::find_alerts);
-  }
-  if (arguments.kind == ResultKind::candles) {
-    require(!config.views.candles.empty(), "candles");
-    return write_results<Candle>(arguments, config, files, backtest::find_candles);
-  }
-  require(!config.views.averages.empty(), "averages");
-  return write_results<Average>(arguments, config, files, backtest::find_averages);
+  if (arguments.data.empty()) return run_files(arguments, config, rows, write);
+  write(backtest::history_in(arguments.data, output::note));
+  return exit_done;
 }
 
 }  // namespace
 
 int run(const RunArguments& arguments) {
+  if (arguments.data.empty() == arguments.files.options.paths.empty())
+    throw UsageError("give files, '-' for standard input, or --data DIR");
   const runtime::Config config = runtime::load_config(arguments.views.config_path, arguments.views.shortcuts);
-  feeders::FileOptions options = arguments.files.options_for(config.summary(), config.max_future_ns);
-  options.asset_from_file_name = true;
-  feeders::FileSource files(options);
-  const Counts counts = write_results(arguments, config, files);
-  if (counts.duplicate() != 0)
-    output::note(fmt::format("dropped {}", output::counted(counts.duplicate(), "duplicate trade")));
-  return note_unused_rows(files);
+  const views::Settings& views = config.views;
+  if (arguments.kind == ResultKind::alerts)
+    return run_views<Alert>(arguments, config, backtest::find_alerts, !views.outliers.empty(), "outliers");
+  if (arguments.kind == ResultKind::candles)
+    return run_views<Candle>(arguments, config, backtest::find_candles, !views.candles.empty(), "candles");
+  return run_views<Average>(arguments, config, backtest::find_averages, !views.averages.empty(), "averages");
 }
 
 }  // namespace tapeline::cli

@@ -20,12 +20,10 @@ gid_t find_group(const std::string& name) {
   return found->gr_gid;
 }
 
-std::string list_views(const views::Settings& settings) {
-  std::vector<std::string_view> names;
-  for (const auto& view : settings.outliers) names.emplace_back(view.name);
-  for (const auto& view : settings.candles) names.emplace_back(view.name);
-  for (const auto& view : settings.averages) names.emplace_back(view.name);
-  return fmt::to_string(fmt::join(names, ", "));
+std::optional<store::Path> data_directory(const ServeArguments& arguments) {
+  if (arguments.ephemeral) return std::nullopt;
+  return arguments.data.empty() ? runtime::default_data_directory(arguments.name)
+                                : store::Path(arguments.data);
 }
 
 }  // namespace
@@ -35,26 +33,28 @@ int serve(const ServeArguments& arguments) {
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
   if (arguments.quiet) spdlog::set_level(spdlog::level::warn);
   std::signal(SIGPIPE, SIG_IGN);  // a closed log is no reason to stop
-  catch_stop_signals();
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is treated as a full disk
 
   const runtime::EngineOptions options{
       .name = arguments.name,
       .config = runtime::load_config(arguments.views.config_path, arguments.views.shortcuts),
       .cores = arguments.cores,
       .idle = arguments.idle,
-      .access = {arguments.group ? std::optional(find_group(*arguments.group)) : std::nullopt}};
-  {
-    const runtime::Engine engine(options);
-    const auto& cores = engine.cores();
-    runtime::run_only_on(runtime::cores_other_than(cores));
-    if (std::set(cores.begin(), cores.end()).size() < cores.size())
-      spdlog::warn("shards that share a core are slow");
-    spdlog::info("engine '{}' is ready on core {}, with the views {}; it keeps nothing on disk", options.name,
-                 fmt::join(cores, ","), list_views(options.config.views));
-    while (!stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  }
+      .access = {arguments.group ? std::optional(find_group(*arguments.group)) : std::nullopt},
+      .data = data_directory(arguments)};
+  catch_stop_signals();
+  runtime::Engine engine(options);
+  const auto& cores = engine.cores();
+  runtime::run_only_on(runtime::cores_other_than(cores));
+  if (std::set(cores.begin(), cores.end()).size() < cores.size())
+    spdlog::warn("shards that share a core are slow");
+  spdlog::info("engine '{}' is ready on core {}, with the views {}; it keeps {}", options.name,
+               fmt::join(cores, ","), fmt::join(options.config.views.names(), ", "),
+               options.data ? "its data in " + options.data->string() : "nothing on disk");
+  while (!stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  const bool has_stored_all = engine.stop();
   spdlog::info("engine '{}' has stopped", options.name);
-  return exit_done;
+  return has_stored_all ? exit_done : exit_failed;
 }
 
 }  // namespace tapeline::cli

@@ -2,6 +2,7 @@
 
 #include "tools/cli/commands.hpp"
 #include "tools/output/console.hpp"
+#include "tools/output/escaping.hpp"
 #include "tools/output/result_rows.hpp"
 
 namespace tapeline::cli {
@@ -48,6 +49,8 @@ void describe(const ShardRow& status, RowWriter& row) {
   row.field("assets", status.shard.assets);
   row.field("alerts", status.shard.alerts);
   row.field("candles", status.shard.candles);
+  row.field("stored_bytes", status.shard.stored_bytes);
+  row.field("unsynced_rows", status.shard.unsynced_rows);
 }
 
 struct Report {
@@ -55,6 +58,12 @@ struct Report {
   ipc::EngineStatus engine;
   std::vector<ShardRow> shards;
   std::vector<FeedRow> feeds;
+
+  std::string_view storage_trouble() const {
+    const auto troubled =
+        std::ranges::find_if(engine.shards, [](const auto& shard) { return !shard.storage_trouble.empty(); });
+    return troubled != engine.shards.end() ? troubled->storage_trouble.view() : "";
+  }
 };
 
 void describe(const Report& report, RowWriter& row) {
@@ -62,6 +71,8 @@ void describe(const Report& report, RowWriter& row) {
   row.field("state", name_of(report.engine.state));
   if (report.engine.state != EngineState::running) return;
   row.field("epoch", report.engine.epoch);
+  row.field("ephemeral", !report.engine.has_storage);
+  row.field("storage_trouble", output::unless_empty(report.storage_trouble()));
   describe_counts(report.engine.counts(), true, row);
   row.list<ShardRow>("shards", report.shards);
   row.list<FeedRow>("feeds", report.feeds);
@@ -77,6 +88,11 @@ void write_rows(output::Format format, const std::vector<Row>& rows, const Row& 
 void write_tables(const Report& report) {
   output::write_results(fmt::format("engine '{}' is {}\n", report.name, name_of(report.engine.state)));
   if (report.engine.state != EngineState::running) return;
+  if (!report.storage_trouble().empty()) {
+    output::write_results(
+        fmt::format("it cannot store, so the feeds are held back once its log is full: {}\n",
+                    output::for_terminal(report.storage_trouble())));
+  }
   output::write_results("\n");
   write_rows(output::Format::table, report.shards, {});
   output::write_results("\n");
@@ -100,7 +116,8 @@ int status(const StatusArguments& arguments) {
   } else {
     write_rows(arguments.format, {report}, report);
   }
-  return report.engine.state == EngineState::running ? exit_done : exit_failed;
+  return report.engine.state == EngineState::running && report.storage_trouble().empty() ? exit_done
+                                                                                         : exit_failed;
 }
 
 }  // namespace tapeline::cli

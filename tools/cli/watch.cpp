@@ -12,21 +12,12 @@ namespace tapeline::cli {
 namespace {
 
 template <class Result>
-decltype(auto) row_of(const Result& result) {
-  if constexpr (std::is_same_v<Result, Alert>) {
-    return output::LiveAlert{result};
-  } else {
-    return result;
-  }
-}
-
-template <class Result>
 class Watch {
  public:
   explicit Watch(const WatchArguments& arguments)
       : arguments_(&arguments),
         subscriber_(options_for(arguments)),
-        rows_(arguments.format, row_of(Result{})) {}
+        rows_(arguments.format, output::live_row(Result{})) {}
 
   int follow() {
     catch_stop_signals();
@@ -35,7 +26,7 @@ class Watch {
       const std::optional<Result> result = next();
       note_gaps();
       if (!result || !is_wanted(result->asset)) continue;
-      rows_.write(row_of(*result));
+      rows_.write(output::live_row(*result));
       ++shown;
     }
     rows_.finish();
@@ -80,13 +71,14 @@ class Watch {
 
   void note_gaps() {
     if (const std::uint64_t epochs = subscriber_.new_epochs(); std::exchange(new_epochs_, epochs) != epochs) {
-      output::note("the engine has started a new epoch: seq counts from 1 again");
+      output::note(
+          "the engine has started a new epoch: it lost records, or has other data, so a seq may be used "
+          "again");
     }
     if (const std::uint64_t missed = subscriber_.missed(); missed != missed_) {
-      output::note(
-          fmt::format("missed {} results: they came faster than this could read them; for a file, use `feed "
-                      "--rate` or `run`",
-                      missed - missed_));
+      output::note(fmt::format(
+          "missed {} results: an ephemeral engine has overwritten them, or `retain` has removed them",
+          missed - missed_));
       missed_ = missed;
     }
   }

@@ -39,7 +39,7 @@ void describe(const LiveAlert& live, RowWriter& row) {
 
 void describe(const Candle& candle, RowWriter& row) {
   row.field("shard", candle.shard);
-  row.field("seq", candle.closed ? std::optional(candle.seq) : std::nullopt);
+  row.field("seq", candle.seq != 0 ? std::optional(candle.seq) : std::nullopt);
   row.field("view", candle.view);
   row.field("start", Time{candle.start_ns});
   row.field("asset", candle.asset);
@@ -64,6 +64,26 @@ void describe(const Average& average, RowWriter& row) {
   row.field("count", average.count);
   row.field("version", average.version);
   row.dispensable({"view", "version"});
+}
+
+void describe(const StoredTrade& trade, RowWriter& row) {
+  row.field("time", Time{trade.time_ns});
+  row.field("asset", trade.asset);
+  row.field("price", trade.price);
+  row.field("amount", trade.amount);
+  row.field("user_id", unless_empty(trade.user_id));
+  row.field("trade_id", trade.trade_id);
+  row.field("feed", unless_empty(trade.feed));
+  row.dispensable({"feed", "trade_id", "user_id"});
+}
+
+void describe(const Threshold& threshold, RowWriter& row) {
+  row.field("asset", threshold.asset);
+  row.field("view", threshold.view);
+  row.field("quantile", threshold.quantile);
+  row.field("threshold", threshold.threshold);
+  row.field("samples", threshold.samples);
+  row.field("days", threshold.days);
 }
 
 }  // namespace tapeline::output

@@ -1,6 +1,7 @@
 // The fields of each result, for every output format.
 #pragma once
 
+#include <tapeline/query.hpp>
 #include <tapeline/results.hpp>
 
 #include "tools/output/row_writer.hpp"
@@ -12,10 +13,19 @@ struct LiveAlert {
   const Alert& alert;
 };
 
+// The row for any result that an engine gave or stored.
+inline LiveAlert live_row(const Alert& alert) { return {alert}; }
+template <class Result>
+const Result& live_row(const Result& result) {
+  return result;
+}
+
 void describe(const Alert& alert, RowWriter& row);
 void describe(const LiveAlert& live, RowWriter& row);
 void describe(const Candle& candle, RowWriter& row);
 void describe(const Average& average, RowWriter& row);
+void describe(const StoredTrade& trade, RowWriter& row);
+void describe(const Threshold& threshold, RowWriter& row);
 
 // Empty text is null.
 std::optional<std::string_view> unless_empty(std::string_view text);

@@ -63,7 +63,7 @@ std::vector<Candle> final_candles(const Records& records, const std::vector<view
                                   std::size_t batch_size = 1'500) {
   ListSource source(records, batch_size);
   std::vector<Candle> candles;
-  backtest::find_candles(source, {.candles = views},
+  backtest::find_candles(backtest::records_of(source), {.candles = views},
                          [&](const Candle& candle) { candles.push_back(candle); });
   return candles;
 }
@@ -178,7 +178,8 @@ TEST_CASE("every record is counted, and the source hears which ones were rejecte
       ++counts[outcome];
     }
     ListSource source(records);
-    REQUIRE(backtest::find_alerts(source, {}, [](const Alert&) {}).by_outcome == counts.by_outcome);
+    REQUIRE(backtest::find_alerts(backtest::records_of(source), {}, [](const Alert&) {}).by_outcome ==
+            counts.by_outcome);
     REQUIRE(source.rejections == rejections);
   }
 }

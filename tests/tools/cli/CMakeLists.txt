@@ -11,5 +11,5 @@ tapeline_add_tests(run
   SOURCES output_test.cpp reference_test.cpp run_candles_test.cpp run_windows_test.cpp
   LIBRARIES tapeline_test_commands)
 tapeline_add_tests(processes
-  SOURCES faults_test.cpp live_test.cpp scribble_test.cpp serve_test.cpp
+  SOURCES faults_test.cpp live_test.cpp resume_test.cpp scribble_test.cpp serve_test.cpp
   LIBRARIES tapeline_model tapeline_test_commands)

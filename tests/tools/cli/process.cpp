@@ -17,6 +17,7 @@ int execute(Words& words, const ScratchDirectory& directory) {
   dup2(open(directory.path("input").c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(open(directory.path("output").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), STDOUT_FILENO);
   dup2(open(directory.path("errors").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), STDERR_FILENO);
+  setenv("XDG_STATE_HOME", directory.path("state").c_str(), 1);  // NOLINT(concurrency-mt-unsafe): in a fork
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
@@ -26,9 +27,10 @@ int execute(Words& words, const ScratchDirectory& directory) {
 
 Words serve_command(const EngineName& name, const Words& options, std::size_t shards) {
   const std::vector cores(shards, runtime::allowed_cores().back());
-  return tapeline(
-      fmt::format("serve --ephemeral --idle sleep --name {} --cores {}", name.str(), fmt::join(cores, ",")),
-      options);
+  const bool stores = std::ranges::count(options, "--data") != 0;
+  return tapeline(fmt::format("serve {} --idle sleep --name {} --cores {}", stores ? "" : "--ephemeral",
+                              name.str(), fmt::join(cores, ",")),
+                  options);
 }
 
 }  // namespace

@@ -56,6 +56,7 @@ struct Finished {
 Finished run(const Words& words, std::string_view input = {});
 
 // `tapeline serve`, once it is ready. Its shards nap and share one core, so it runs anywhere.
+// It is ephemeral unless the options hold "--data".
 class Server : public Command {
  public:
   explicit Server(const EngineName& name, const Words& options = {}, std::size_t shards = 1);

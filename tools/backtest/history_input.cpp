@@ -1,0 +1,42 @@
+#include "engine/store/query/stored_data.hpp"
+#include "tools/backtest/input.hpp"
+
+namespace tapeline::backtest {
+namespace {
+
+// The journal's records have been admitted already, each under its own feed's trade ids.
+void replay_shard(const store::Holdings& held, views::Views& views, Listener& listener, Counts& counts) {
+  const std::uint32_t first_asset = views.catalog().asset_count();
+  for (const std::string& name : held.assets) views.add_asset(name);
+  const auto is_held = [&](const store::Extent& extent) { return extent.first < held.position; };
+  store::JournalReader(held.folder, held.segments, is_held).read_all([&](store::LogBlock& entry) {
+    views::Block& block = entry.block;
+    for (std::uint32_t row = 0; row < entry.row_count; ++row) {
+      require(block.asset[row] == 0 || block.asset[row] < held.assets.size(), "a row is of an unknown asset");
+      block.asset[row] += first_asset;
+      block.feed[row] = 0;
+      counts[Outcome::applied] += block.entry[row] <= views::Entry::bar ? 1 : 0;
+      if (block.entry[row] == views::Entry::bar) listener.on_bar(block.bar_at(row));
+    }
+    if (!held.assets.empty()) views.apply(block, entry.rows(), listener);
+  });
+}
+
+}  // namespace
+
+Input history_in(store::Path directory, store::Warn warn) {
+  return [directory = std::move(directory), warn = std::move(warn)](views::Views& views, Listener& listener) {
+    const store::StoredData data(directory, store::StoredData::Need::records, warn);
+    Counts counts;
+    for (std::uint32_t shard = 0; shard < data.shards().size(); ++shard) {
+      const store::Holdings held = data.shards()[shard].holdings();
+      if (!held.inventory.has_all_records())
+        warn("`retain` has removed the oldest records of " + held.folder.string());
+      listener.on_shard(shard);
+      replay_shard(held, views, listener, counts);
+    }
+    return counts;
+  };
+}
+
+}  // namespace tapeline::backtest

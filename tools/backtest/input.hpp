@@ -1,0 +1,26 @@
+// What a backtest puts through the views.
+#pragma once
+
+#include <functional>
+
+#include "engine/store/frame_file.hpp"
+#include "engine/views/views.hpp"
+#include "feeders/source.hpp"
+
+namespace tapeline::backtest {
+
+class Listener : public views::Sink {
+ public:
+  // The records that follow are of this shard.
+  virtual void on_shard(std::uint32_t /*shard*/) {}
+  virtual void on_bar(const Bar& /*applied*/) {}
+};
+
+// Applies all its records, and returns their outcomes.
+using Input = std::function<Counts(views::Views&, Listener&)>;
+
+Input records_of(feeders::Source& source);
+// One shard after another, each in the order accepted.
+Input history_in(store::Path directory, store::Warn warn);
+
+}  // namespace tapeline::backtest

@@ -1,0 +1,95 @@
+#include <memory>
+#include <vector>
+
+#include <tapeline/error.hpp>
+
+#include "tools/backtest/input.hpp"
+
+namespace tapeline::backtest {
+namespace {
+
+// Cuts a source's batches into blocks and puts them through the views.
+class Driver {
+ public:
+  Driver(feeders::Source& source, views::Views& views, Listener& listener)
+      : source_(&source), views_(&views), listener_(&listener) {}
+
+  Counts run() {
+    for (feeders::Batch batch = source_->next(); !batch.empty(); batch = source_->next()) {
+      for (std::size_t done = 0; done < batch.trades.size();)
+        done += apply(fill(batch.trades.subspan(done)), done);
+      for (std::size_t done = 0; done < batch.bars.size();) {
+        const views::Rows rows = fill(batch.bars.subspan(done));
+        done += apply(rows, done);
+        for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+          if (block_->entry[row] == views::Entry::bar) listener_->on_bar(block_->bar_at(row));
+        }
+      }
+    }
+    return counts_;
+  }
+
+ private:
+  static constexpr std::uint32_t unnumbered = UINT32_MAX;
+  static constexpr std::size_t prefetch_distance = 24;
+
+  template <class Record>
+  views::Rows fill(std::span<Record> records) {
+    views::BlockWriter writer(*block_);
+    for (const Record& record : records) {
+      if (!writer.has_room()) break;
+      const std::uint32_t index = record.asset.index;
+      if (index >= assets_.size() || assets_[index] == unnumbered) [[unlikely]]
+        writer = number_asset(index, writer);
+      if constexpr (std::is_same_v<Record, Trade>) {
+        // Another core may have written the text.
+        if (&record + prefetch_distance < records.data() + records.size())
+          __builtin_prefetch((&record)[prefetch_distance].user_id.data());
+        writer.add_trade(0, assets_[index], pack(record));
+      } else {
+        writer.add_bar(0, assets_[index], record);
+      }
+    }
+    return writer.rows();
+  }
+
+  // The writer goes in and out by value, so that the caller's can stay in registers.
+  views::BlockWriter number_asset(std::uint32_t index, views::BlockWriter writer) {
+    if (index >= assets_.size()) assets_.resize(index + 1, unnumbered);
+    const auto number = views_->number_asset(source_->asset_name(index), writer);
+    if (!number) throw Error(std::string(describe(Outcome::too_many_assets)));
+    assets_[index] = *number;
+    return writer;
+  }
+
+  // Returns how many records the rows held. The first is at `batch_index` in the source's batch.
+  std::size_t apply(views::Rows rows, std::size_t batch_index) {
+    // The source has checked the times against the clock.
+    const views::Admitted admitted = views_->admit(*block_, rows, {.latest_ns = INT64_MAX});
+    views_->apply(*block_, rows, *listener_);
+    counts_[Outcome::applied] += admitted.applied;
+    for (std::uint32_t row = rows.begin; admitted.dropped != 0 && row < rows.end; ++row) {
+      if (block_->entry[row] == views::Entry::dropped) {
+        ++counts_[block_->outcome[row]];
+        if (block_->outcome[row] != Outcome::duplicate) source_->reject(batch_index, block_->outcome[row]);
+      }
+      if (block_->entry[row] != views::Entry::new_asset) ++batch_index;
+    }
+    return admitted.applied + admitted.dropped;
+  }
+
+  feeders::Source* source_;
+  views::Views* views_;
+  Listener* listener_;
+  std::unique_ptr<views::Block> block_ = std::make_unique<views::Block>();
+  std::vector<std::uint32_t> assets_;  // the views' number for each of the source's
+  Counts counts_;
+};
+
+}  // namespace
+
+Input records_of(feeders::Source& source) {
+  return [&source](views::Views& views, Listener& listener) { return Driver(source, views, listener).run(); };
+}
+
+}  // namespace tapeline::backtest
