@@ -156,12 +156,14 @@ class Producer::Impl {
 
   template <class Record>
   [[gnu::noinline]] void publish_when_there_is_room(const Record& record) {
-    wait_until([&] { return try_publish(record) == PublishStatus::published; });
+    // A full ring keeps the engine busy for longer than a nap, and its storage may need this core.
+    wait_until([&] { return try_publish(record) == PublishStatus::published; },
+               {{}, std::chrono::microseconds(100)});
   }
 
   template <class Condition>
-  void wait_until(Condition condition) {
-    ipc::Idler idler(std::chrono::microseconds(500), std::chrono::microseconds(50));
+  void wait_until(Condition condition,
+                  ipc::Idler idler = {std::chrono::microseconds(500), std::chrono::microseconds(50)}) {
     std::optional<ipc::EngineWait> absence;
     while (!condition()) {
       if (engine_ended_) {

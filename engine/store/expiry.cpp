@@ -99,8 +99,11 @@ void Expiry::thin_table(const Path& folder, Inventory& inventory, Cut cut) {
     if (!cut.is_due(file.ends)) continue;
     std::vector<Row> rows;
     read_table_file(folder, file, {}, rows);
-    std::erase_if(rows, [&](const Row& row) { return inventory.end_of(row) < cut.time_ns; });
-    kept.back() = inventory.write_table(folder, rows);
+    std::vector<const Row*> young;
+    for (const Row& row : rows) {
+      if (inventory.end_of(row) >= cut.time_ns) young.push_back(&row);
+    }
+    kept.back() = inventory.write_table(folder, young);
   }
   inventory.files<Row>() = std::move(kept);
 }

@@ -6,15 +6,17 @@
 
 namespace tapeline::store {
 
-void Holdings::read_recent(const Selection& selection, std::vector<StoredAlert>& rows) const {
+void Holdings::visit_recent(const Selection& selection, std::vector<StoredAlert>& /*made*/,
+                            absl::FunctionRef<void(const StoredAlert&)> visit) const {
   for (const auto& results : recent) {
     for (const StoredAlert& row : results->alerts) {
-      if (selection.holds(row)) rows.push_back(row);
+      if (selection.holds(row)) visit(row);
     }
   }
 }
 
-void Holdings::read_recent(const Selection& selection, std::vector<StoredCandle>& rows) const {
+void Holdings::visit_recent(const Selection& selection, std::vector<StoredCandle>& made,
+                            absl::FunctionRef<void(const StoredCandle&)> visit) const {
   StaleBars stale(*this);
   for (const auto& results : recent) {
     for (const StoredCandle& row : results->candles) {
@@ -22,11 +24,12 @@ void Holdings::read_recent(const Selection& selection, std::vector<StoredCandle>
       if (row.change == StoredCandle::Change::stale_bars) {
         stale.add(row);
       } else {
-        rows.push_back(row);
+        visit(row);
       }
     }
   }
-  stale.aggregate(rows);
+  stale.aggregate(made);
+  for (const StoredCandle& row : made) visit(row);
 }
 
 NumberSet Holdings::assets_named(const std::vector<std::string>& names) const {

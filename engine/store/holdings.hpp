@@ -24,9 +24,19 @@ struct Holdings {
   std::vector<std::string> feeds;
   Warn warn;
 
-  // Append the selected recent results. Candles with stale bars are aggregated again from the journal.
-  void read_recent(const Selection& selection, std::vector<StoredAlert>& rows) const;
-  void read_recent(const Selection& selection, std::vector<StoredCandle>& rows) const;
+  // Visit the selected recent results. Candles with stale bars are aggregated again from the journal, and
+  // come last; those changes are kept in `made`.
+  void visit_recent(const Selection& selection, std::vector<StoredAlert>& made,
+                    absl::FunctionRef<void(const StoredAlert&)> visit) const;
+  void visit_recent(const Selection& selection, std::vector<StoredCandle>& made,
+                    absl::FunctionRef<void(const StoredCandle&)> visit) const;
+
+  // Appends them.
+  template <class Row>
+  void read_recent(const Selection& selection, std::vector<Row>& rows) const {
+    std::vector<Row> made;
+    visit_recent(selection, made, [&](const Row& row) { rows.push_back(row); });
+  }
 
   // All assets if there are no names.
   NumberSet assets_named(const std::vector<std::string>& names) const;

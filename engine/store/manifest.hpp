@@ -103,9 +103,9 @@ struct Inventory {
 
   // Writes a file under the next number. It is for the caller to list it.
   template <class Row>
-  TableFile write_table(const Path& folder, const std::vector<Row>& rows) {
+  TableFile write_table(const Path& folder, const std::vector<const Row*>& rows) {
     TableFile file = write_table_file<Row>(folder, ++last_file_number, rows);
-    for (const Row& row : rows) file.ends.add(end_of(row));
+    for (const Row* row : rows) file.ends.add(end_of(*row));
     return file;
   }
 

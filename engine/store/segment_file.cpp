@@ -59,9 +59,10 @@ Extent extent_of(std::span<const LogBlock* const> blocks) {
   return extent;
 }
 
-void add_entry(const Extent& extent, std::span<const LogBlock* const> blocks, ArchiveWriter& out) {
+void add_entry(const Extent& extent, std::span<const LogBlock* const> blocks, ArchiveWriter& out,
+               Packing packing) {
   const std::size_t start = out.bytes.size();
-  add_frame(out, [&](ArchiveWriter& body) { encode_blocks(blocks, body); });
+  add_frame(out, [&](ArchiveWriter& body) { encode_blocks(blocks, body, packing); });
   const Heading heading{extent, static_cast<std::uint32_t>(out.bytes.size() - start)};
   out.bytes.insert(start, tagged_frame(rows_tag, heading));
 }
@@ -122,7 +123,7 @@ class Repacker {
     Extent extent = extent_of(blocks);
     extent.end = end;
     ArchiveWriter out;
-    add_entry(extent, blocks, out);
+    add_entry(extent, blocks, out, Packing::tight);
     file_.append(out.bytes);
     segment_.extent.extend(extent);
     ++segment_.entries;
@@ -147,7 +148,8 @@ void Extent::extend(const Extent& next) {
 
 Extent add_rows_entry(std::span<const LogBlock* const> blocks, ArchiveWriter& out) {
   const Extent extent = extent_of(blocks);
-  add_entry(extent, blocks, out);
+  // Only a flood fills an entry, and then it is the encoding that limits the rate.
+  add_entry(extent, blocks, out, blocks.size() == max_frame_blocks ? Packing::quick : Packing::tight);
   return extent;
 }
 

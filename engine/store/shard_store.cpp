@@ -41,16 +41,20 @@ Manifest read_manifest(const Path& folder) {
 
 template <class Row>
 void write_recent(const Holdings& holdings, Inventory& inventory) {
-  std::vector<Row> rows;
-  holdings.read_recent({}, rows);
+  std::vector<const Row*> rows;
+  const auto add = [&](const Row& row) { rows.push_back(&row); };
+  std::vector<Row> made;
+  holdings.visit_recent({}, made, add);
   if (rows.empty()) return;
 
   auto& files = inventory.files<Row>();
+  std::vector<Row> earlier;
   if (!files.empty() && files.back().rows < rows_per_file<Row> / 2) {
     try {
-      std::vector<Row> earlier;
+      earlier.reserve(files.back().rows);
       read_table_file(holdings.folder, files.back(), {}, earlier);
-      rows.insert(rows.begin(), earlier.begin(), earlier.end());
+      std::ranges::for_each(earlier, add);
+      std::rotate(rows.begin(), rows.end() - std::ssize(earlier), rows.end());
       files.pop_back();
     } catch (const Damaged& damage) {
       holdings.warn(damage.what());  // it stays as it is, and new results do not wait for it

@@ -2,7 +2,8 @@
 
 #include "engine/store/columns/result_columns.hpp"
 #include "engine/store/sort_keys.hpp"
-#include "ipc/record_checks.hpp"
+#include "ipc/cache.hpp"
+#include "ipc/time_units.hpp"
 
 namespace tapeline::store {
 namespace {
@@ -43,14 +44,14 @@ IndexEntry add_group(const std::vector<Row>& group, ArchiveWriter& out) {
 }  // namespace
 
 template <class Row>
-TableFile write_table_file(const Path& folder, std::uint64_t number, std::span<const Row> rows) {
+TableFile write_table_file(const Path& folder, std::uint64_t number, std::span<const Row* const> rows) {
   TableFile file{.number = number, .rows = rows.size()};
   std::vector<SortKey> keys;
   keys.reserve(rows.size());
-  for (const Row& row : rows) {
-    keys.push_back(key_of(row, keys.size()));
-    file.last_seq = std::max(file.last_seq, row.seq);
-    file.times.add(row.time_ns);
+  for (const Row* row : rows) {
+    keys.push_back(key_of(*row, keys.size()));
+    file.last_seq = std::max(file.last_seq, row->seq);
+    file.times.add(row->time_ns);
   }
   sort_keys(keys);
 
@@ -58,7 +59,8 @@ TableFile write_table_file(const Path& folder, std::uint64_t number, std::span<c
   ArchiveWriter groups;
   std::vector<Row> group;
   for (const SortKey& key : keys) {
-    group.push_back(rows[index_of(key)]);
+    if (&keys.back() - &key > 16) prefetch_whole(*rows[index_of((&key)[16])]);
+    group.push_back(*rows[index_of(key)]);
     if (group.size() == max_frame_results || &key == &keys.back()) {
       index.push_back(add_group(group, groups));
       group.clear();
@@ -93,8 +95,8 @@ void read_table_file(const Path& folder, const TableFile& file, const Selection&
   }
 }
 
-template TableFile write_table_file(const Path&, std::uint64_t, std::span<const StoredAlert>);
-template TableFile write_table_file(const Path&, std::uint64_t, std::span<const StoredCandle>);
+template TableFile write_table_file(const Path&, std::uint64_t, std::span<const StoredAlert* const>);
+template TableFile write_table_file(const Path&, std::uint64_t, std::span<const StoredCandle* const>);
 template void read_table_file(const Path&, const TableFile&, const Selection&, std::vector<StoredAlert>&);
 template void read_table_file(const Path&, const TableFile&, const Selection&, std::vector<StoredCandle>&);
 

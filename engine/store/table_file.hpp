@@ -62,7 +62,7 @@ struct Selection {
 
 // Changes to one candle keep their order. It fills in all but `ends`.
 template <class Row>
-TableFile write_table_file(const Path& folder, std::uint64_t number, std::span<const Row> rows);
+TableFile write_table_file(const Path& folder, std::uint64_t number, std::span<const Row* const> rows);
 
 // Appends the selected rows. Throws Damaged.
 template <class Row>

@@ -127,6 +127,8 @@ void Outliers::raise_alert(const Block& block, std::uint32_t row, const Quantile
                   .days = window.days(),
                   .feed = catalog_->feed(block.feed[row]),
                   .published_ticks = block.published_ticks[row],
+                  .published_at_ns = 0,  // or the whole would be cleared first, slowly
+                  .detected_at_ns = 0,
                   .row = row,
                   .view_index = view};
   sink.on_alert(finding);

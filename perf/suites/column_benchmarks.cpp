@@ -40,7 +40,11 @@ class StandardFrame {
     });
   }
 
-  void encode(ArchiveWriter& out) const { store::encode_blocks(blocks_, out); }
+  void encode(ArchiveWriter& out) const {
+    store::encode_blocks(
+        blocks_, out,
+        blocks_.size() == store::max_frame_blocks ? store::Packing::quick : store::Packing::tight);
+  }
 
  private:
   std::vector<std::unique_ptr<store::LogBlock>> logs_;

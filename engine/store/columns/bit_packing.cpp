@@ -146,7 +146,7 @@ void take_unary(ArchiveReader& in, std::size_t count, UnaryEnds& ends) {
 
 }  // namespace
 
-void put_fixed(std::span<const Word> codes, unsigned width, ArchiveWriter& out) {
+TAPELINE_FOR_EACH_PROCESSOR void put_fixed(std::span<const Word> codes, unsigned width, ArchiveWriter& out) {
   BitBuffer buffer;
   BitWriter bits(buffer);
   std::size_t index = 0;
@@ -167,7 +167,8 @@ void take_fixed(ArchiveReader& in, unsigned width, std::span<Word> codes) {
   in.take_raw(bits.bytes_taken());
 }
 
-void put_gamma(std::span<const Word> codes, unsigned least_width, ArchiveWriter& out) {
+TAPELINE_FOR_EACH_PROCESSOR void put_gamma(std::span<const Word> codes, unsigned least_width,
+                                           ArchiveWriter& out) {
   BitBuffer unary_buffer;
   UnaryWriter excesses(unary_buffer);
   BitBuffer buffer;

@@ -8,6 +8,16 @@
 
 #include "ipc/archive.hpp"
 
+// Compiles an encoder once more for each newer kind of processor, to be chosen as the program loads. Not for
+// decoders: with g++ 12, an exception cannot leave such a function.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && \
+    !defined(__SANITIZE_ADDRESS__)
+#define TAPELINE_FOR_EACH_PROCESSOR \
+  [[gnu::flatten, gnu::target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4")]]
+#else
+#define TAPELINE_FOR_EACH_PROCESSOR
+#endif
+
 namespace tapeline::store {
 
 // Any 64 bits. Arithmetic wraps.

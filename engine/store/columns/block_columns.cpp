@@ -268,8 +268,8 @@ void clear_rows(LogBlock& log) {
 
 }  // namespace
 
-void encode_blocks(std::span<const LogBlock* const> blocks, ArchiveWriter& out) {
-  ColumnWriter writer(out);
+void encode_blocks(std::span<const LogBlock* const> blocks, ArchiveWriter& out, Packing packing) {
+  ColumnWriter writer(out, packing);
   writer.count(blocks.size(), max_frame_blocks);
   writer.integers(blocks, &LogBlock::row_count, Block::capacity);
   FrameCoder(writer, blocks).code();

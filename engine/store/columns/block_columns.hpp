@@ -6,6 +6,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "engine/store/columns/integers.hpp"
 #include "engine/store/log_block.hpp"
 #include "ipc/archive.hpp"
 
@@ -16,7 +17,8 @@ inline constexpr std::size_t max_frame_blocks = 64;
 // Keeps every row with the columns that its kind uses, bit for bit, and the stamps. It leaves out
 // `published_ticks`, and the source and value of a `position` row if a later row has the same feed and
 // source. Throws std::invalid_argument, with `out` partly written, for what decode_blocks would refuse.
-void encode_blocks(std::span<const LogBlock* const> blocks, ArchiveWriter& out);
+void encode_blocks(std::span<const LogBlock* const> blocks, ArchiveWriter& out,
+                   Packing packing = Packing::tight);
 
 // Gives the same rows again, in blocks that may be cut differently and whose positions count from `first`.
 // The visitor may change a block, and may decode another frame. Throws Malformed, which it may do after

@@ -56,7 +56,8 @@ class ColumnWriter {
   template <class Value>
   using Coded = const Value;
 
-  explicit ColumnWriter(ArchiveWriter& out) : out_(&out) {}
+  explicit ColumnWriter(ArchiveWriter& out, Packing packing = Packing::tight)
+      : out_(&out), packing_(packing) {}
 
   // What the reader would refuse must not be written.
   static void check(bool holds, const char* otherwise) {
@@ -85,7 +86,7 @@ class ColumnWriter {
       Group<double> values;
       for (std::size_t index = 0; index < size; ++index)
         values[index] = std::invoke(field, rows[first + index]);
-      put_decimals({values.data(), size}, trend, *out_);
+      put_decimals({values.data(), size}, trend, *out_, packing_);
     });
   }
 
@@ -112,17 +113,19 @@ class ColumnWriter {
   void words(const auto& rows, auto field, Word most, auto put) {
     for_each_group(rows.size(), [&](std::size_t first, std::size_t size) {
       Group<Word> values;
-      Word largest = 0;
+      Word all_bits = 0;
       for (std::size_t index = 0; index < size; ++index) {
         values[index] = to_word(std::invoke(field, rows[first + index]));
-        largest = std::max(largest, values[index]);
+        all_bits |= values[index];
       }
-      check(largest <= most, "a value is out of range");
-      put({values.data(), size}, *out_);
+      check(all_bits <= most || *std::max_element(values.data(), values.data() + size) <= most,
+            "a value is out of range");
+      put({values.data(), size}, *out_, packing_);
     });
   }
 
   ArchiveWriter* out_;
+  Packing packing_;
 };
 
 class ColumnReader {

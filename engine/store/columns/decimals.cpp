@@ -77,7 +77,8 @@ double take_scale(ArchiveReader& in) {
   return powers_of_ten[decimals];
 }
 
-void find_units(std::span<const double> values, double scale, Group<Word>& units, Group<Word>& corrections) {
+TAPELINE_FOR_EACH_PROCESSOR void find_units(std::span<const double> values, double scale, Group<Word>& units,
+                                            Group<Word>& corrections) {
   for (std::size_t index = 0; index < values.size(); ++index) {
     units[index] = to_units(values[index], scale);
     corrections[index] = correction_of(values[index], units[index], scale);
@@ -103,13 +104,13 @@ Word close_before(const Group<Word>& close, std::size_t index) { return close[in
 
 }  // namespace
 
-void put_decimals(std::span<const double> values, Trend trend, ArchiveWriter& out) {
+void put_decimals(std::span<const double> values, Trend trend, ArchiveWriter& out, Packing packing) {
   ScaleChooser chooser;
   chooser.sample(values, 12);
   Group<Word> units;
   Group<Word> corrections;
   find_units(values, chooser.put(out), units, corrections);
-  (trend == Trend::walking ? put_deltas : put_integers)({units.data(), values.size()}, out);
+  (trend == Trend::walking ? put_deltas : put_integers)({units.data(), values.size()}, out, packing);
   put_integers({corrections.data(), values.size()}, out);
 }
 

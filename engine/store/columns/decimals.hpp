@@ -11,7 +11,8 @@ namespace tapeline::store {
 enum class Trend : std::uint8_t { scattered, walking };
 
 // A group has from 1 to `group_size` values.
-void put_decimals(std::span<const double> values, Trend trend, ArchiveWriter& out);
+void put_decimals(std::span<const double> values, Trend trend, ArchiveWriter& out,
+                  Packing packing = Packing::tight);
 void take_decimals(ArchiveReader& in, Trend trend, std::span<double> values);
 
 // The open, high, low and close of consecutive bars or candles.

@@ -90,8 +90,8 @@ struct GammaPlan {
 };
 
 template <class ToCode>
-GammaPlan plan_gamma(std::span<const Word> values, ToCode to_code) {
-  const std::size_t stride = values.size() / 28 | 1;
+GammaPlan plan_gamma(std::span<const Word> values, ToCode to_code, Packing packing) {
+  const std::size_t stride = values.size() / (packing == Packing::quick ? 10 : 28) | 1;
   std::array<std::uint8_t, 66> with_width{};
   std::size_t samples = 0;
   std::size_t width_sum = 0;
@@ -126,7 +126,7 @@ bool put_if_constant(std::span<const Word> values, ArchiveWriter& out) {
 }
 
 // For values that are not all the same.
-void put_varied(std::span<Word> values, Word median, ArchiveWriter& out) {
+void put_varied(std::span<Word> values, Word median, ArchiveWriter& out, Packing packing) {
   std::int64_t least = INT64_MAX;
   std::int64_t most = INT64_MIN;
   for (const Word value : values) {
@@ -142,11 +142,12 @@ void put_varied(std::span<Word> values, Word median, ArchiveWriter& out) {
   const auto centred = [centre = (median - header.base) / header.step](Word code) {
     return zigzag(as_signed(code - centre));
   };
-  const GammaPlan from_least = plan_gamma(values, std::identity{});
-  const GammaPlan from_median = plan_gamma(values, centred);
-  // A fixed width is quicker, which is worth a quarter of a bit.
-  if (values.size() * header.parameter <=
-      std::min(from_least.bits, from_median.bits) + values.size() / 4 + 8) {
+  const GammaPlan from_least = plan_gamma(values, std::identity{}, packing);
+  const GammaPlan from_median = plan_gamma(values, centred, packing);
+  // A fixed width is quicker, which is always worth a quarter of a bit.
+  const std::size_t gamma_bits = std::min(from_least.bits, from_median.bits);
+  const std::size_t allowance = packing == Packing::quick ? gamma_bits / 4 : 0;
+  if (values.size() * header.parameter <= gamma_bits + allowance + values.size() / 4 + 8) {
     header.put(out);
     return put_fixed(values, header.parameter, out);
   }
@@ -176,14 +177,15 @@ void take_dense(ArchiveReader& in, const Header header, std::span<Word> values) 
 using Exceptions = std::array<Group<Word>, 2>;
 
 // Sparse means that at most a quarter of the values are not the usual one.
-bool put_if_sparse(std::span<const Word> values, Word usual, ArchiveWriter& out) {
+bool put_if_sparse(std::span<const Word> values, Word usual, ArchiveWriter& out, Packing packing) {
+  const std::size_t unusual = values.size() - std::ranges::count(values, usual);
+  if (unusual > values.size() / (packing == Packing::quick ? 16 : 4)) return false;
   Exceptions lists;
   auto& [gaps, exceptions] = lists;
   std::size_t count = 0;
   for (std::size_t index = 0; index < values.size(); ++index) {
     gaps[count] = index;
     count += values[index] != usual ? 1 : 0;
-    if (count > values.size() / 4) return false;
   }
   for (std::size_t index = 0, next = 0; index < count; ++index) {
     exceptions[index] = values[gaps[index]];
@@ -192,7 +194,8 @@ bool put_if_sparse(std::span<const Word> values, Word usual, ArchiveWriter& out)
   Header{.layout = Layout::sparse, .base = usual, .parameter = static_cast<unsigned>(count)}.put(out);
   for (auto& whole_list : lists) {
     const std::span list(whole_list.data(), count);
-    if (!put_if_single(list, out) && !put_if_constant(list, out)) put_varied(list, sampled_median(list), out);
+    if (!put_if_single(list, out) && !put_if_constant(list, out))
+      put_varied(list, sampled_median(list), out, Packing::tight);
   }
   return true;
 }
@@ -220,10 +223,10 @@ void take_sparse(ArchiveReader& in, const Header& header, std::span<Word> values
 
 }  // namespace
 
-void put_integers(std::span<Word> values, ArchiveWriter& out) {
+TAPELINE_FOR_EACH_PROCESSOR void put_integers(std::span<Word> values, ArchiveWriter& out, Packing packing) {
   if (put_if_single(values, out) || put_if_constant(values, out)) return;
   const Word median = sampled_median(values);
-  if (!put_if_sparse(values, median, out)) put_varied(values, median, out);
+  if (!put_if_sparse(values, median, out, packing)) put_varied(values, median, out, packing);
 }
 
 void take_integers(ArchiveReader& in, std::span<Word> values) {
@@ -233,11 +236,11 @@ void take_integers(ArchiveReader& in, std::span<Word> values) {
   take_dense(in, header, values);
 }
 
-void put_deltas(std::span<Word> values, ArchiveWriter& out) {
+void put_deltas(std::span<Word> values, ArchiveWriter& out, Packing packing) {
   out.put(as_signed(values[0]));
   for (std::size_t index = 1; index < values.size(); ++index)
     values[index - 1] = values[index] - values[index - 1];
-  put_integers(values.first(values.size() - 1), out);
+  put_integers(values.first(values.size() - 1), out, packing);
 }
 
 void take_deltas(ArchiveReader& in, std::span<Word> values) {

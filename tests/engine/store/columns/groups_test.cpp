@@ -37,7 +37,8 @@ TEST_CASE("Any integers come back") {
     const std::vector<Word> values = hostile_words(random, any_size(random));
     std::vector<Word> scratch = values;
     ArchiveWriter out;
-    (seed % 2 == 0 ? store::put_integers : store::put_deltas)(scratch, out);
+    (seed % 2 == 0 ? store::put_integers : store::put_deltas)(
+        scratch, out, seed % 4 < 2 ? store::Packing::tight : store::Packing::quick);
     ArchiveReader in(out.bytes);
     (seed % 2 == 0 ? store::take_integers : store::take_deltas)(in, scratch);
     REQUIRE(scratch == values);
