@@ -8,6 +8,7 @@ add_executable(tapeline_benchmarks
   suites/kernel_benchmarks.cpp
   suites/main.cpp
   suites/ring_benchmarks.cpp
+  suites/store_benchmarks.cpp
   suites/views_benchmarks.cpp)
 target_link_libraries(tapeline_benchmarks
   PRIVATE tapeline_allocator tapeline_columns tapeline_feeders tapeline_runtime benchmark::benchmark)

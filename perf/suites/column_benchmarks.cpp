@@ -10,6 +10,7 @@
 #include "engine/store/columns/result_columns.hpp"
 #include "engine/views/bucket.hpp"
 #include "feeders/generator.hpp"
+#include "perf/suites/random_bars.hpp"
 
 namespace tapeline::perf {
 namespace {
@@ -51,28 +52,26 @@ class StandardFrame {
   std::vector<const store::LogBlock*> blocks_;
 };
 
-// Of 4 hours, moving by about 0.5% each, in cents and whole log-normal volumes; 200 for each asset.
+// 200 for each asset.
 std::vector<StoredCandle> candles() {
-  std::mt19937_64 engine(1);
-  std::normal_distribution<double> normal;
-  const auto in_cents = [](double price) { return std::round(price * 100) / 100; };
+  RandomBars bars;
   std::vector<StoredCandle> rows;
   double close = 0;
   for (std::uint32_t row = 0; row < store::max_frame_results; ++row) {
     const std::uint32_t asset = row / 200;
     const std::uint32_t bucket = row % 200;
-    const double open = bucket == 0 ? 50 + 40 * asset : in_cents(close * (1 + 0.0005 * normal(engine)));
-    close = in_cents(open * (1 + 0.005 * normal(engine)));
+    const Bar bar = bars.next(start_ns + 4 * hour_ns * bucket, bucket == 0 ? 50 + 40 * asset : close);
+    close = bar.close;
     rows.push_back({.seq = 500 * bucket + asset + 1,
-                    .time_ns = start_ns + 4 * hour_ns * bucket,
+                    .time_ns = bar.time_ns,
                     .asset = asset,
                     .change = StoredCandle::Change::bars,
                     .count = 1,
-                    .open = open,
-                    .high = in_cents(std::max(open, close) * (1 + 0.002 * std::abs(normal(engine)))),
-                    .low = in_cents(std::min(open, close) * (1 - 0.002 * std::abs(normal(engine)))),
-                    .close = close,
-                    .volume = std::round(50'000 * std::exp(normal(engine)))});
+                    .open = bar.open,
+                    .high = bar.high,
+                    .low = bar.low,
+                    .close = bar.close,
+                    .volume = bar.volume});
   }
   return rows;
 }

@@ -1,4 +1,5 @@
 // The views alone, in process, on one core. Only admit() and apply() are timed, not the making of trades.
+#include <algorithm>
 #include <chrono>
 #include <memory>
 #include <utility>
@@ -12,13 +13,18 @@ namespace tapeline::perf {
 namespace {
 
 constexpr std::int64_t start_ns = 10'957 * day_ns;  // 2000-01-01
-constexpr std::uint64_t history_trades = 30'000'000;
+
+double seconds_for(auto work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 class Bench {
  public:
-  Bench(const views::Settings& settings, std::uint32_t assets)
+  Bench(const views::Settings& settings, std::uint32_t assets, std::int64_t history_trades = 30'000'000)
       : views_(settings),
-        generator_({.count = history_trades,
+        generator_({.count = static_cast<std::uint64_t>(history_trades),
                     .start_ns = start_ns,
                     .spacing_ns = 30 * day_ns / history_trades,
                     .assets = assets}) {
@@ -61,12 +67,22 @@ class Bench {
 
   // Returns the seconds that it took.
   double apply(views::Rows rows) {
-    const auto start = std::chrono::steady_clock::now();
-    applied_ += views_.admit(*block_, rows, {.latest_ns = INT64_MAX}).applied;
-    views_.apply(*block_, rows, sink_);
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return seconds_for([&] {
+      applied_ += views_.admit(*block_, rows, {.latest_ns = INT64_MAX}).applied;
+      views_.apply(*block_, rows, sink_);
+    });
   }
 
+  double apply_lone_trade(std::string_view asset, std::int64_t time_ns) {
+    views::BlockWriter writer(*block_);
+    const double numbering = seconds_for([&] {
+      writer.add_trade(0, *views_.number_asset(asset, writer),
+                       {.time_ns = time_ns, .price = 100, .amount = 10});
+    });
+    return numbering + apply(writer.rows());
+  }
+
+  const views::Views& views() const { return views_; }
   std::int64_t take_applied() { return std::exchange(applied_, 0); }
 
  private:
@@ -93,6 +109,42 @@ void bars_to_4h_candles(benchmark::State& state) {
   state.SetItemsProcessed(bench.take_applied());
 }
 
+// What the shard's thread does for one asset at a time, on the whole standard load. Each is timed once for
+// each asset, with that asset's state out of the cache.
+void longest_steps(benchmark::State& state) {
+  constexpr std::uint32_t assets = 200;
+  constexpr std::int64_t midnight_ns = start_ns + 30 * day_ns;
+  Bench bench(views::Settings::defaults(), assets, 450'000'000);
+  bench.load_history();
+  std::vector<char> sweep(256 << 20);
+  const auto report = [&](const std::string& name, auto time_step) {
+    std::ranges::fill(sweep, name.front());
+    benchmark::ClobberMemory();
+    std::vector<double> seconds(assets);
+    for (std::uint32_t asset = 0; asset < assets; ++asset) seconds[asset] = time_step(asset);
+    std::ranges::sort(seconds);
+    state.counters[name + "_median"] = seconds[assets / 2];
+    state.counters[name + "_max"] = seconds.back();
+  };
+  views::AssetImage image;
+  bench.views().freeze(0, image);
+  for ([[maybe_unused]] auto iteration : state) {
+    report("snapshot",
+           [&](std::uint32_t asset) { return seconds_for([&] { bench.views().freeze(asset, image); }); });
+    image.clear();
+    report("query", [&](std::uint32_t asset) {
+      return seconds_for([&] {
+        benchmark::DoNotOptimize(bench.views().outliers().level(asset, 0, views::Quantile{1, 100}));
+      });
+    });
+    report("midnight", [&](std::uint32_t asset) {
+      return bench.apply_lone_trade(bench.views().catalog().asset(asset), midnight_ns);
+    });
+    report("new_asset",
+           [&](std::uint32_t asset) { return bench.apply_lone_trade(std::to_string(asset), midnight_ns); });
+  }
+}
+
 // Two days of the standard load, so that midnights are among them. A fixed count loads the history once.
 void two_days(benchmark::internal::Benchmark* suite) { suite->UseManualTime()->Iterations(120'000); }
 
@@ -102,6 +154,7 @@ BENCHMARK_CAPTURE(trades, outliers, {.outliers = all.outliers})->ArgName("assets
 BENCHMARK_CAPTURE(trades, candles, {.candles = all.candles})->ArgName("assets")->Arg(200)->Apply(two_days);
 BENCHMARK_CAPTURE(trades, averages, {.averages = all.averages})->ArgName("assets")->Arg(200)->Apply(two_days);
 BENCHMARK(bars_to_4h_candles)->Apply(two_days);
+BENCHMARK(longest_steps)->Iterations(1);
 
 }  // namespace
 }  // namespace tapeline::perf
