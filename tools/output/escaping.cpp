@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tapeline::output {
 namespace {
@@ -22,13 +23,20 @@ std::size_t length_of_unicode_control(std::string_view text) {
   return is_between("\xE2\x80\xA8", "\xE2\x80\xAE") || is_between("\xE2\x81\xA6", "\xE2\x81\xA9") ? 3 : 0;
 }
 
+// For a constant list, this compiles to a test of one bit.
+template <std::size_t Size>
+bool is_among(char byte, const char (&list)[Size]) {  // NOLINT(modernize-avoid-c-arrays): a string literal
+  return [&]<std::size_t... Index>(std::index_sequence<Index...>) { return ((byte == list[Index]) || ...); }
+  (std::make_index_sequence<Size - 1>());
+}
+
 }  // namespace
 
 void append_json_string(fmt::memory_buffer& out, std::string_view text) {
   out.push_back('"');
   if (std::ranges::all_of(
           text, [](char byte) { return is_printable_ascii(byte) && byte != '"' && byte != '\\'; })) {
-    out.append(text);
+    append_text(out, text);
   } else {
     const bool valid = is_utf8(text);
     for (const char byte : text) {
@@ -46,16 +54,16 @@ void append_json_string(fmt::memory_buffer& out, std::string_view text) {
 
 void append_csv_cell(fmt::memory_buffer& out, std::string_view text) {
   // Semicolons and tabs are quoted too: a spreadsheet may split on them, and find a formula after one.
-  const bool quoted = std::ranges::any_of(text, [](char byte) {
-    return byte == ',' || byte == '"' || byte == '\n' || byte == '\r' || byte == ';' || byte == '\t';
-  });
+  bool quoted = false;
+  for (const char byte : text) quoted |= is_among(byte, ",\"\n\r;\t");
   if (quoted) out.push_back('"');
-  if (text.substr(0, 1).find_first_of("=+-@\t\r") == 0) out.push_back('\'');
+  if (!text.empty() && is_among(text.front(), "=+-@\t\r")) out.push_back('\'');
+  if (!quoted) return append_text(out, text);
   for (const char byte : text) {
     if (byte == '"') out.push_back('"');
     out.push_back(byte);
   }
-  if (quoted) out.push_back('"');
+  out.push_back('"');
 }
 
 std::string for_terminal(std::string_view text) {

@@ -52,9 +52,13 @@ void RowWriter::null_field(std::string_view name) {
   end_field();
 }
 
+[[gnu::noinline]] void RowWriter::add_column(std::string_view name, Shape shape) {
+  columns_.push_back({group_prefix_ + std::string(name), shape.width, shape.to_right});
+}
+
 bool RowWriter::begin_field(std::string_view name, Shape shape) {
-  if (describing_) {
-    columns_.push_back({group_prefix_ + std::string(name), shape.width, shape.to_right});
+  if (describing_) [[unlikely]] {
+    add_column(name, shape);
     return false;
   }
   if (format_ == Format::table) return true;
@@ -62,14 +66,13 @@ bool RowWriter::begin_field(std::string_view name, Shape shape) {
   separator_ = ',';
   if (format_ == Format::jsonl && !name.empty()) {
     out_.push_back('"');
-    out_.append(name);
-    out_.append(R"(":)"sv);
+    append_text(out_, name);
+    append_text(out_, R"(":)");
   }
   return true;
 }
 
-void RowWriter::end_field() {
-  if (!table_) return;
+void RowWriter::end_cell() {
   table_->add_cell(fmt::to_string(out_));
   out_.clear();
 }

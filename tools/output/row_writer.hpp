@@ -100,7 +100,11 @@ class RowWriter {
   void start();
   // Returns whether the value is wanted.
   bool begin_field(std::string_view name, Shape shape);
-  void end_field();
+  void add_column(std::string_view name, Shape shape);
+  void end_field() {
+    if (table_) end_cell();
+  }
+  void end_cell();
   void null_field(std::string_view name);
   void begin_group(std::string_view name, char bracket);
   void end_group(char bracket);

@@ -1,12 +1,14 @@
 #include "tools/output/values.hpp"
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 
 #include <absl/time/civil_time.h>
 #include <fmt/compile.h>
 
+#include "ipc/bytes.hpp"
 #include "ipc/time_units.hpp"
 
 namespace tapeline::output {
@@ -15,6 +17,40 @@ namespace {
 // Fills the digits that end just before `end`, over zeros that are already there.
 void put_digits(char* end, std::uint32_t number) {
   for (; number != 0; number /= 10) *--end = static_cast<char>('0' + number % 10);
+}
+
+// One in each byte, the first in the lowest. It halves all the groups of digits at once, three times.
+std::uint64_t eight_digits(std::uint32_t number) {
+  static_assert(std::endian::native == std::endian::little);
+  const std::uint64_t fours = number / 10'000 | std::uint64_t{number % 10'000} << 32;
+  const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
+  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  const std::uint64_t tens = (twos * 103 >> 10) & 0x000F'000F'000F'000F;
+  return tens | (twos - 10 * tens) << 8;
+}
+
+// Most prices and amounts have up to eight digits and six decimals. Then those digits are both the shortest
+// text that gives the number and its rounding, and they are several times quicker to find.
+bool append_if_short(fmt::memory_buffer& out, double number) {
+  constexpr std::uint32_t scale = 1'000'000;
+  if (!(number >= 1e-4 && number < 1e8)) return false;
+  const auto units = static_cast<std::int64_t>(number * scale + 0.5);  // NOLINT(bugprone-incorrect-roundings)
+  if (static_cast<double>(units) / scale != number) return false;
+
+  const auto whole = static_cast<std::uint32_t>(units / scale);
+  const std::uint64_t head = eight_digits(whole);
+  const std::uint64_t tail = eight_digits(static_cast<std::uint32_t>(units % scale * 100));
+  // How many there are cannot be predicted, so the zeros at each end are counted without a branch.
+  const int leading_zeros = std::countr_zero(head | std::uint64_t{1} << 56) / 8;
+  const int decimals = 8 - std::countl_zero(tail) / 8;
+  constexpr std::uint64_t as_text = 0x3030'3030'3030'3030;
+  const std::size_t size = out.size();
+  out.resize(size + 17);
+  char* const point = &out[size] + 8 - leading_zeros;
+  ipc::ByteWriter(&out[size]).put((head | as_text) >> 8 * leading_zeros);
+  ipc::ByteWriter(point).put('.', tail | as_text);
+  out.resize(point - out.data() + decimals + (decimals != 0 ? 1 : 0));
+  return true;
 }
 
 }  // namespace
@@ -47,6 +83,7 @@ void append(fmt::memory_buffer& out, Time time) {
 }
 
 void append(fmt::memory_buffer& out, Rounded number) {
+  if (append_if_short(out, number.value)) return;
   // Rounding one of the very largest would give a number that no reader can hold.
   if (std::abs(number.value) > 1.79769313486231e308) return append(out, number.value);
   std::array<char, 32> text{};
@@ -55,7 +92,7 @@ void append(fmt::memory_buffer& out, Rounded number) {
 }
 
 void append(fmt::memory_buffer& out, double number) {
-  fmt::format_to(fmt::appender(out), FMT_COMPILE("{}"), number);
+  if (!append_if_short(out, number)) fmt::format_to(fmt::appender(out), FMT_COMPILE("{}"), number);
 }
 
 void append(fmt::memory_buffer& out, std::uint64_t number) {

@@ -1,7 +1,10 @@
 // What the program prints, and how it exits.
+#include <cmath>
+#include <random>
 #include <sstream>
 
 #include "tests/tools/cli/expect_run.hpp"
+#include "tools/output/values.hpp"
 
 namespace tapeline::testing {
 namespace {
@@ -50,6 +53,24 @@ TEST_CASE("a table names its columns, and prints sums to 15 digits") {
   const std::size_t second_line = table.find('\n') + 1;
   CHECK(table.find("start") == table.find("2024-05-01T10:00:00Z") - second_line);
   CHECK_THAT(table, ContainsSubstring(" volume ") && ContainsSubstring(" 0.3 "));
+}
+
+TEST_CASE("decimals of every length are printed as the C library would") {
+  std::mt19937_64 random(1);
+  for (int count = 0; count < 200'000; ++count) {
+    const auto power = [&](std::uint64_t most) {
+      return std::pow(10.0, static_cast<double>(random() % most));
+    };
+    const double number = static_cast<double>(random() % static_cast<std::uint64_t>(power(16))) / power(10);
+    std::array<char, 32> expected{};
+    std::snprintf(expected.data(), expected.size(), "%.15g", number);
+    fmt::memory_buffer rounded;
+    fmt::memory_buffer shortest;
+    output::append(rounded, output::Rounded{number});
+    output::append(shortest, number);
+    if (fmt::to_string(rounded) != expected.data() || fmt::to_string(shortest) != expected.data())
+      FAIL(fmt::to_string(rounded) << " and " << fmt::to_string(shortest) << " for " << expected.data());
+  }
 }
 
 TEST_CASE("times are printed in UTC with 0, 3, 6 or 9 decimals") {
@@ -136,7 +157,7 @@ TEST_CASE("tables and help fit a terminal of 80 columns, and a table names what 
   CHECK_THAT(on_terminal("run " + file),
              ContainsSubstring("0.02188038") && ContainsSubstring("no room for trade_id"));
   for (const std::string command :
-       {"", "serve", "feed", "watch", "run", "status", "bench", "bench latency"}) {
+       {"", "serve", "feed", "watch", "run", "query", "status", "bench", "bench latency"}) {
     CHECK_THAT(on_terminal(command + " --help"), ContainsSubstring("Usage"));
   }
 }
@@ -161,6 +182,8 @@ TEST_CASE("wrong usage exits with 2, names the mistake, and prints no result") {
       {"watch alerts --forming", "--forming"},
       {"serve --idle never", "--idle"},
       {"serve --name ../up", "name"},
+      {"serve --ephemeral --data here", "--data"},
+      {"run - --data here", "--data"},
   };
   for (const auto& [line, cause] : mistakes) {
     CAPTURE(line);
@@ -178,7 +201,8 @@ TEST_CASE("results that cannot be written are a failure") {
 }
 
 TEST_CASE("every command has help") {
-  for (const std::string command : {"", "demo", "serve", "feed", "watch", "run", "status", "bench latency"}) {
+  for (const std::string command :
+       {"", "demo", "serve", "feed", "watch", "run", "query", "status", "bench latency"}) {
     CAPTURE(command);
     const Finished finished = run(tapeline(command + " --help"));
     CHECK(finished.status == 0);
