@@ -8,6 +8,10 @@
 namespace tapeline::store {
 namespace {
 
+// Few, so that a query for one asset decodes little else.
+constexpr std::size_t rows_per_frame = 256;
+static_assert(rows_per_frame <= max_frame_results);
+
 struct IndexEntry {
   std::uint32_t bytes = 0;
   Range<std::uint32_t> series;
@@ -61,7 +65,7 @@ TableFile write_table_file(const Path& folder, std::uint64_t number, std::span<c
   for (const SortKey& key : keys) {
     if (&keys.back() - &key > 16) prefetch_whole(*rows[index_of((&key)[16])]);
     group.push_back(*rows[index_of(key)]);
-    if (group.size() == max_frame_results || &key == &keys.back()) {
+    if (group.size() == rows_per_frame || &key == &keys.back()) {
       index.push_back(add_group(group, groups));
       group.clear();
     }
