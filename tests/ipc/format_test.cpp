@@ -148,19 +148,19 @@ TEST_CASE("an engine's name cannot reach outside its own files") {
 // layout_version, and then write the new values here.
 TEST_CASE("the layout is the one that its version number stands for") {
   using Sizes = std::vector<std::size_t>;
-  CHECK(layout_version == 1);
+  CHECK(layout_version == 2);
   CHECK(std::string_view(reinterpret_cast<const char*>(&segment_magic), 8) == "TAPELINE");
   CHECK(offsetof(Signature, version) == 8);
 
   CHECK(Sizes{offsetof(EngineHeader, shard_count), offsetof(EngineHeader, stopped),
               offsetof(EngineHeader, epoch), offsetof(EngineHeader, ns_per_tick),
               offsetof(EngineHeader, max_future_ns), offsetof(EngineHeader, views), sizeof(ViewSummary),
-              sizeof(EngineHeader)} == Sizes{16, 20, 24, 32, 40, 48, 96, 256});
+              sizeof(EngineHeader)} == Sizes{16, 20, 24, 40, 48, 56, 96, 256});
   CHECK(Sizes{offsetof(ShardOutput, alerts), offsetof(BroadcastRing, slots), sizeof(BroadcastRing),
               sizeof(ShardOutput)} == Sizes{128, 128, 4'194'432, 10'486'400});
   CHECK(Sizes{sizeof(FeedHeader), offsetof(FeedLane, set_aside), offsetof(FeedLane, ring),
               offsetof(InputRing, slots), sizeof(FeedLane)} == Sizes{128, 104, 128, 128, 1'048'832});
-  CHECK(Sizes{sizeof(ShardStatus), sizeof(FeedStatus)} == Sizes{24, 168});
+  CHECK(Sizes{sizeof(ShardStatus), sizeof(FeedStatus)} == Sizes{296, 168});
   CHECK(Sizes{encoded(Alert{}).size, encoded(Candle{}, std::uint64_t{0}).size, encoded(Average{}).size} ==
         Sizes{71, 80, 30});
   CHECK(BroadcastStamp::of(1, 2, 3).word == 0x123);

@@ -245,7 +245,7 @@ void add_watch(CLI::App& app, Action& action) {
 
 void add_run(CLI::App& app, Action& action) {
   auto [command, arguments] = add_command<cli::RunArguments>(
-      app, action, "run", "Apply the views to files or stored history, with no engine", cli::run);
+      app, action, "run", "Apply the views to files or to stored history", cli::run);
   add_result_kind(command, "--emit", arguments.kind, "Which results (default: alerts)");
   add_format(command, arguments.format);
   add_data(command, arguments.data, "Replay this data directory, in place of files");

@@ -83,7 +83,7 @@ TEST_CASE("followers of an engine that stops under traffic end with its last val
   auto averages = engine.subscriber<Average>();
   auto candles = engine.subscriber<Candle>({}, true);
   // Not a Producer, which could not tell its counts with records still unread.
-  auto session = ipc::FeedSession::join(engine.name().str(), "").value();
+  auto session = ipc::FeedSession::join(ipc::EngineLink::open(engine.name().str()).value(), "").value();
   REQUIRE(ipc::try_write_asset(session.ring(0), 0, "X"));
   {
     const std::jthread traffic([&](const std::stop_token& stop) {

@@ -153,12 +153,13 @@ TEST_CASE("alerts and averages match their models over the accepted records") {
     const Records records = untidy_records(seed);
     std::vector<Alert> alerts;
     ListSource for_alerts(records);
-    backtest::find_alerts(for_alerts, settings, [&](const Alert& alert) { alerts.push_back(alert); });
+    backtest::find_alerts(backtest::records_of(for_alerts), settings,
+                          [&](const Alert& alert) { alerts.push_back(alert); });
     REQUIRE(fault_in_alerts(accepted(records), alerts) == no_fault);
 
     std::vector<Average> averages;
     ListSource for_averages(records);
-    backtest::find_averages(for_averages, settings,
+    backtest::find_averages(backtest::records_of(for_averages), settings,
                             [&](const Average& average) { averages.push_back(average); });
     REQUIRE(fault_in_averages(accepted(records), averages) == no_fault);
   }

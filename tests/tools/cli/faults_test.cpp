@@ -49,7 +49,7 @@ constexpr std::uint64_t ringful = 15'000;
 
 TEST_CASE_METHOD(Floor, "a producer killed between a message's body and its header shows nothing of it") {
   Process victim([&] {
-    auto session = ipc::FeedSession::join(name.str(), "victim").value();
+    auto session = ipc::FeedSession::join(ipc::EngineLink::open(name.str()).value(), "victim").value();
     ipc::try_write_asset(session.ring(0), 0, "X");
     for (std::uint64_t number = 0; number < 10; ++number) {
       ipc::try_write(session.ring(0), numbered_trade({}, number, user_id_for(number)), 0);
@@ -102,7 +102,7 @@ TEST_CASE_METHOD(Floor, "producers killed at random moments leave whole records 
 
 TEST_CASE_METHOD(Floor, "a paused producer keeps its feed, holds up no other, and goes on when resumed") {
   Process sleeper([&] {
-    auto session = ipc::FeedSession::join(name.str(), "sleeper").value();
+    auto session = ipc::FeedSession::join(ipc::EngineLink::open(name.str()).value(), "sleeper").value();
     ipc::try_write_asset(session.ring(0), 0, "X");
     ipc::try_write(session.ring(0), ipc::InputKind::trade, 0, ipc::trade_bytes, [](ipc::ByteWriter body) {
       body.put(std::uint64_t{0}, midnight_ns);

@@ -39,9 +39,9 @@ struct Target {
   // Of the producer that joined last.
   ipc::Segment newest_segment() const {
     const std::string prefix = ipc::feed_segment_prefix(name.str());
-    int newest = 0;
+    long long newest = 0;
     for (const std::string& path : shared_files(prefix)) {
-      newest = std::max(newest, std::stoi(path.substr(path.rfind('.') + 1)));
+      newest = std::max(newest, std::stoll(path.substr(path.rfind('.') + 1)));
     }
     return ipc::Segment::open(prefix + std::to_string(newest), ipc::Segment::Mode::read_write).value();
   }
@@ -90,7 +90,7 @@ TEST_CASE_METHOD(Target,
   for (const std::uint64_t seed : seeds(40)) {
     CAPTURE(seed);
     Random random(seed);
-    auto session = ipc::FeedSession::join(name.str(), "").value();
+    auto session = ipc::FeedSession::join(ipc::EngineLink::open(name.str()).value(), "").value();
     const ipc::Segment segment = newest_segment();
     const auto scribble = [&](char* start, std::size_t size, int bytes) {
       for (; bytes > 0; --bytes) start[random.engine()() % size] = static_cast<char>(random.engine()());
@@ -117,7 +117,7 @@ TEST_CASE_METHOD(Target, "well-formed messages full of awkward numbers are each 
   for (const std::uint64_t seed : seeds(10)) {
     CAPTURE(seed);
     Random random(seed);
-    auto session = ipc::FeedSession::join(name.str(), "").value();
+    auto session = ipc::FeedSession::join(ipc::EngineLink::open(name.str()).value(), "").value();
     const std::string asset = "\xFF\n" + std::to_string(seed);
     ipc::InputWriter& ring = session.ring(ipc::shard_of(asset, 2));
     ipc::try_write_asset(ring, 0, asset);
@@ -145,7 +145,7 @@ TEST_CASE_METHOD(Target, "a message that no producer could have written has its 
       {own, asset, 1, 65}, {own, asset, UINT32_MAX, 1},      {1 - own, asset, 1, 1}};
   for (const auto& [shard, kind, index, size] : messages) {
     CAPTURE(shard, kind, index, size);
-    auto session = ipc::FeedSession::join(name.str(), "").value();
+    auto session = ipc::FeedSession::join(ipc::EngineLink::open(name.str()).value(), "").value();
     ipc::try_write_asset(session.ring(own), 0, "X");
     ipc::try_write(session.ring(shard), kind, index, size, [](ipc::ByteWriter body) { body.put_text("X"); });
     REQUIRE(eventually([&] { return session.is_set_aside(); }));

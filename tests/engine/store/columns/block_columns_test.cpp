@@ -28,10 +28,11 @@ Rows decoded(std::string_view bytes) {
 }
 
 Rows kept_of(const Frame& frame) {
-  std::map<std::int64_t, std::size_t> positions_left;
+  std::map<std::pair<std::uint32_t, std::int64_t>, std::size_t> positions_left;
   for (const auto& log : frame.logs) {
     for (std::uint32_t row = 0; row < log->row_count; ++row) {
-      if (log->block.entry[row] == Entry::position) ++positions_left[log->block.time_ns[row]];
+      if (log->block.entry[row] == Entry::position)
+        ++positions_left[{log->block.feed[row], log->block.time_ns[row]}];
     }
   }
   Rows rows;
@@ -39,7 +40,8 @@ Rows kept_of(const Frame& frame) {
     const auto kept = std::make_unique<LogBlock>(*log);
     Block& block = kept->block;
     for (std::uint32_t row = 0; row < log->row_count; ++row) {
-      if (block.entry[row] != Entry::position || --positions_left[block.time_ns[row]] == 0) continue;
+      if (block.entry[row] != Entry::position || --positions_left[{block.feed[row], block.time_ns[row]}] == 0)
+        continue;
       block.time_ns[row] = 0;
       block.trade_id[row] = 0;
     }
