@@ -17,6 +17,8 @@ struct Config {
   std::int64_t max_future_ns = default_max_future_ns;
   std::int64_t sync_interval_ns = 100 * millisecond_ns;
   store::Retention retention;
+  // A replay of this many rows takes a fraction of a second. It has no key in the file.
+  std::uint64_t rows_per_snapshot = 3'000'000;
 
   ipc::ViewSummary summary() const;
 };

@@ -16,7 +16,7 @@ using std::chrono::milliseconds;
 
 ShardStorage::ShardStorage(store::Path folder, const Config& config)
     : store_(std::move(folder), [](const std::string& warning) { spdlog::warn("{}", warning); }),
-      keeper_(store_, config.retention,
+      keeper_(store_, config.retention, config.rows_per_snapshot,
               {.views = [this](store::ViewsWork work) { with_views(work); },
                .catch_up = [this] { catch_up(); },
                .close_segment =

@@ -5,14 +5,12 @@
 namespace tapeline::store {
 
 void Keeper::work(const std::stop_token& stop) {
-  // A replay of this many rows takes a fraction of a second.
-  constexpr std::uint64_t rows_per_snapshot = 3'000'000;
   if (store_->backlog() >= 1) store_->commit();
 
   const auto now = Clock::now();
   const std::uint64_t cost = cost_of_replay();
   if (now >= no_snapshot_before_ &&
-      (cost >= rows_per_snapshot || (cost != 0 && now - last_snapshot_ >= std::chrono::hours(24)))) {
+      (cost >= rows_per_snapshot_ || (cost != 0 && now - last_snapshot_ >= std::chrono::hours(24)))) {
     take_snapshot(stop);
     // In a flood, snapshots get a bounded share of the time.
     no_snapshot_before_ = Clock::now() + 3 * (Clock::now() - now);

@@ -17,8 +17,11 @@ class Keeper {
     std::function<void()> close_segment;  // between two appends
   };
 
-  Keeper(ShardStore& store, Retention retention, Engine engine)
-      : store_(&store), retention_(retention), engine_(std::move(engine)) {}
+  Keeper(ShardStore& store, Retention retention, std::uint64_t rows_per_snapshot, Engine engine)
+      : store_(&store),
+        retention_(retention),
+        rows_per_snapshot_(rows_per_snapshot),
+        engine_(std::move(engine)) {}
 
   // Does whatever is due. Call it some ten times a second.
   void work(const std::stop_token& stop);
@@ -36,6 +39,7 @@ class Keeper {
 
   ShardStore* store_;
   Retention retention_;
+  std::uint64_t rows_per_snapshot_;
   Engine engine_;
   SnapshotWriter snapshots_;
   Clock::time_point last_snapshot_ = Clock::now();
