@@ -147,7 +147,7 @@ class ArchiveReader {
     } else if constexpr (std::is_unsigned_v<Value>) {
       value = narrow<Value>(take_number());
     } else if constexpr (std::is_enum_v<Value>) {
-      value = static_cast<Value>(take<std::underlying_type_t<Value>>());
+      value = static_cast<Value>(take<std::make_unsigned_t<std::underlying_type_t<Value>>>());
     } else if constexpr (std::is_convertible_v<Value, std::string_view>) {
       value = take_raw(take_number());
     } else if constexpr (detail::HasFields<Value>) {
