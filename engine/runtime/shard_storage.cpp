@@ -28,6 +28,7 @@ ShardStorage::ShardStorage(store::Path folder, const Config& config)
       sync_interval_(config.sync_interval_ns) {}
 
 bool ShardStorage::recover() {
+  store::refuse_newer_files(store_.folder());
   store::Recovered recovered = store::recover(store_, store_.schema().settings);
   views_ = std::move(recovered.views);
   return recovered.is_exact;

@@ -101,6 +101,18 @@ std::string_view FrameReader::next_payload() {
   return payload;
 }
 
+void refuse_newer_files(const Path& folder) {
+  if (!std::filesystem::exists(folder)) return;
+  for (const auto& file : std::filesystem::directory_iterator(folder)) {
+    const auto numbered = parse_file_name(file.path().filename().string());
+    try {
+      if (numbered) const FrameReader checked(file.path(), numbered->kind);
+    } catch (const Damaged&) {
+      continue;  // whoever needs the file reports that
+    }
+  }
+}
+
 void close_frame(std::string& bytes, std::size_t start) {
   const auto payload = std::string_view(bytes).substr(start + frame_header_bytes);
   if (payload.size() > UINT32_MAX) throw Error("a frame of over 4 GiB cannot be stored");

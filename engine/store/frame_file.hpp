@@ -94,6 +94,9 @@ class FrameReader {
   std::string buffer_;
 };
 
+// Throws Error if any file in the folder, needed now or not, has a newer format.
+void refuse_newer_files(const Path& folder);
+
 // Appends a frame to `out`, whose payload is what fill(out) puts there.
 void close_frame(std::string& bytes, std::size_t start);
 template <class Fill>
