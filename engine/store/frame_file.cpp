@@ -123,7 +123,8 @@ FrameWriter::FrameWriter(Path path, FileKind kind)
     : path_(std::move(path)),
       draft_path_(path_.string() + ".draft"),
       file_(open(draft_path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600)) {
-  if (!file_) throw_system_error("cannot make " + draft_path_.string());
+  // The umask may have taken away the user's own rights.
+  if (!file_ || fchmod(file_.get(), 0600) != 0) throw_system_error("cannot make " + draft_path_.string());
   reach(Step::file_created);
   ArchiveWriter header{signature_of(kind)};
   header.put_raw(&format_version, sizeof format_version);
@@ -165,7 +166,8 @@ void sync_path(const Path& path) {
 void make_directory(const Path& path) {
   if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) return;
   if (!std::filesystem::exists(path.parent_path())) make_directory(path.parent_path());
-  if (mkdir(path.c_str(), 0700) != 0 && !(errno == EEXIST && std::filesystem::is_directory(path)))
+  const bool is_made = mkdir(path.c_str(), 0700) == 0 && chmod(path.c_str(), 0700) == 0;
+  if (!is_made && !(errno == EEXIST && std::filesystem::is_directory(path)))
     throw_system_error("cannot make the directory " + path.string());
   sync_path(path.parent_path());
 }
