@@ -134,7 +134,9 @@ class Producer::Impl {
       return answer.has_value();
     });
     must_resume_ = false;
-    return from_bytes<std::uint64_t>(answer->at(0));
+    const auto position = from_bytes<std::uint64_t>(answer->at(0));
+    if (position != 0) positions_.note_resumption();
+    return position;
   }
 
   void select_source(std::uint64_t key) { positions_.select(key); }

@@ -41,7 +41,7 @@ bool SourcePositions::tell_every_shard(FeedSession& session) {
 }
 
 bool SourcePositions::forget() {
-  bool had_any = false;
+  bool had_any = std::exchange(has_resumed_, false);
   for (auto& [key, source] : sources_) had_any |= std::exchange(source, {key}).next != 0;
   named_ = {};
   untold_.clear();

@@ -33,7 +33,10 @@ class SourcePositions {
   // ring is full.
   bool tell_every_shard(FeedSession& session);
 
-  // For a new session. Returns whether any position had been published.
+  // The engine has said where to resume, which holds only for its epoch.
+  void note_resumption() { has_resumed_ = true; }
+
+  // For a new session. Returns whether any position had been published or resumed from.
   bool forget();
 
  private:
@@ -50,6 +53,7 @@ class SourcePositions {
   std::array<std::uint64_t, max_shards> named_{};
   std::unordered_map<std::uint64_t, Source> sources_;
   std::vector<Source*> untold_;
+  bool has_resumed_ = false;
 };
 
 }  // namespace tapeline::ipc
