@@ -228,6 +228,8 @@ class Producer::Impl {
     if (!successor) return;
     if (session_.follow(*successor)) {
       engine_ended_ = false;
+    } else if (successor->has_ended()) {
+      return;  // the rings may have gone to a later one
     } else if (auto session = ipc::FeedSession::join(std::move(*successor), options_.feed)) {
       start_afresh(std::move(*session));
     }
