@@ -23,7 +23,13 @@ class ResultPublisher final : public views::Sink {
 
   void end_batch() { stamped_row_ = no_row; }
 
-  void expect_alert() override { alerts_.announce(); }
+  void expect_alert() override {
+    alerts_.announce();
+    if (recorder_ == nullptr) return;
+    const store::LogBlock& entry = log_->entry();
+    prefetch_for_write(entry.stamp_rows.data() + entry.stamp_count);
+    prefetch_for_write(entry.stamps.data() + entry.stamp_count);
+  }
 
   [[gnu::flatten]] void on_alert(views::Finding& finding) override {
     // The alerts of several views on one trade share its stamp.
@@ -32,9 +38,10 @@ class ResultPublisher final : public views::Sink {
     finding.published_at_ns = stamp_.published_at_ns;
     finding.detected_at_ns = stamp_.detected_at_ns;
     ipc::encode(finding, message_);
+    // First, or a kill in between would leave a subscriber with other stamps than those that get stored.
+    if (recorder_ != nullptr) log_->entry().add_stamp(finding.row, stamp_);
     alerts_.write(message_);
     if (recorder_ == nullptr) return;
-    log_->entry().add_stamp(finding.row, stamp_);
     store::reach(store::Step::alert_published);
     recorder_->on_alert(finding);
   }
