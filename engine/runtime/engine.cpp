@@ -100,12 +100,6 @@ void Engine::start_feeds(const EngineOptions& options, const ipc::EngineHeader& 
   if (storage_) {
     for (const ShardStorage& shard : storage_->shards()) ledgers.push_back(shard.store().progress().ledger);
   }
-  if (storage_ && storage_->former_engine() != options.name) {
-    // A producer that is still there waits for an engine of the former name.
-    for (LeftFeed& feed : take_left_feeds(storage_->former_engine(), storage_->epochs())) {
-      if (!feed.segment.is_held_by_another()) left.push_back(std::move(feed));
-    }
-  }
   feeds_.emplace(Feeds::Options{options.name, options.access, header.run, storage_ ? header.epoch : 0},
                  shards_, ledgers, std::move(left));
 }

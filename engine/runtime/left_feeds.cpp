@@ -31,6 +31,13 @@ std::optional<ipc::Segment> open_if_allowed(const std::string& name) {
   }
 }
 
+// 0 if it has none, or is not sound.
+std::uint64_t epoch_of(const std::optional<ipc::Segment>& segment) {
+  return segment && segment->is_own() && lanes_in(*segment) != 0
+             ? ipc::FeedLayout::header(segment->data()).stored_epoch
+             : 0;
+}
+
 }  // namespace
 
 std::vector<LeftFeed> take_left_feeds(const std::string& engine, const std::vector<store::Epoch>& epochs) {
@@ -38,9 +45,7 @@ std::vector<LeftFeed> take_left_feeds(const std::string& engine, const std::vect
   std::vector<LeftFeed> feeds;
   for (const std::string& name : ipc::segments_named(prefix)) {
     auto segment = open_if_allowed(name);
-    const std::uint64_t epoch = segment && segment->is_own() && lanes_in(*segment) != 0
-                                    ? ipc::FeedLayout::header(segment->data()).stored_epoch
-                                    : 0;
+    const std::uint64_t epoch = epoch_of(segment);
     const auto known = std::ranges::find(epochs, epoch, &store::Epoch::id);
     if (known != epochs.end() && &*known == &epochs.back() && lanes_in(*segment) == known->inherited.size()) {
       std::uint64_t session = 0;
@@ -56,6 +61,16 @@ std::vector<LeftFeed> take_left_feeds(const std::string& engine, const std::vect
   }
   std::ranges::sort(feeds, {}, &LeftFeed::session);
   return feeds;
+}
+
+void rename_left_feeds(const std::string& former_engine, const std::string& engine, std::uint64_t epoch) {
+  const std::string prefix = ipc::feed_segment_prefix(former_engine);
+  for (const std::string& name : ipc::segments_named(prefix)) {
+    const auto segment = open_if_allowed(name);
+    if (epoch_of(segment) != epoch || segment->is_held_by_another()) continue;
+    std::filesystem::rename(ipc::shared_path(name),
+                            ipc::shared_path(ipc::feed_segment_prefix(engine) + name.substr(prefix.size())));
+  }
 }
 
 }  // namespace tapeline::runtime

@@ -20,4 +20,8 @@ struct LeftFeed {
 // hold records for another data directory. A producer that still maps one passes its records on itself.
 std::vector<LeftFeed> take_left_feeds(const std::string& engine, const std::vector<store::Epoch>& epochs);
 
+// Passes that epoch's on to an engine of another name, except those whose producers still wait for the
+// former.
+void rename_left_feeds(const std::string& former_engine, const std::string& engine, std::uint64_t epoch);
+
 }  // namespace tapeline::runtime

@@ -5,6 +5,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "engine/runtime/left_feeds.hpp"
+
 namespace tapeline::runtime {
 namespace {
 
@@ -38,8 +40,7 @@ store::Description open_description(const store::Path& directory, const Storage:
 Storage::Storage(const Options& options, const Config& config, const TickClock& clock)
     : directory_(std::filesystem::weakly_canonical(std::filesystem::absolute(options.directory))),
       lock_(store::lock_directory(directory_)),
-      description_(open_description(directory_, options)),
-      former_engine_(description_.engine) {
+      description_(open_description(directory_, options)) {
   for (std::uint32_t shard = 0; shard < options.shard_count; ++shard)
     shards_.emplace_back(store::shard_folder(directory_, shard), config);
   if (!recover(clock)) start_epoch(options.run);
@@ -60,6 +61,8 @@ Storage::Storage(const Options& options, const Config& config, const TickClock& 
     log_->remove();
     throw;
   }
+  if (description_.engine != options.engine)
+    rename_left_feeds(description_.engine, options.engine, description_.epochs.back().id);
   description_.engine = options.engine;
   description_.log = log_->name();
   store::write_description(directory_, description_);
@@ -84,7 +87,7 @@ void Storage::release_logged_slots(std::uint32_t shard, RingPlace place) const {
   const store::Ledger ledger = shards_[shard].store().progress().ledger;
   if (place.feed >= ledger.feeds.size()) return;
   const auto segment = ipc::Segment::open(
-      ipc::feed_segment_prefix(former_engine_) + std::to_string(ledger.feeds[place.feed].session.id),
+      ipc::feed_segment_prefix(description_.engine) + std::to_string(ledger.feeds[place.feed].session.id),
       ipc::Segment::Mode::read_write);
   if (!segment || segment->size() != ipc::FeedLayout::bytes(shards_.size())) return;
   auto& released = ipc::FeedLayout::parts(segment->data(), shards_.size())[shard].ring.released;

@@ -31,7 +31,6 @@ class Storage {
 
   std::deque<ShardStorage>& shards() { return shards_; }
   const std::vector<store::Epoch>& epochs() const { return description_.epochs; }
-  const std::string& former_engine() const { return former_engine_; }
 
  private:
   bool recover(const TickClock& clock);
@@ -41,7 +40,6 @@ class Storage {
   store::Path directory_;
   Descriptor lock_;
   store::Description description_;
-  std::string former_engine_;
   std::optional<LogSegment> log_;
   std::deque<ShardStorage> shards_;
   std::vector<ShardStart> starts_;
