@@ -23,6 +23,11 @@ const LogHeader* header_of(const ipc::Segment& segment) {
   return segment.size() >= sizeof header && header.signature.is_signed() ? &header : nullptr;
 }
 
+bool is_needed_by(const std::string& directory, const std::string& name) {
+  const auto description = directory.empty() ? std::nullopt : store::read_description(directory);
+  return description && description->log == name;
+}
+
 }  // namespace
 
 LogSegment LogSegment::create(const std::string& engine, std::uint64_t run, const store::Path& directory,
@@ -37,7 +42,8 @@ LogSegment LogSegment::create(const std::string& engine, std::uint64_t run, cons
   return {std::move(name), std::move(*segment)};
 }
 
-std::optional<LogSegment> LogSegment::open_left(const std::string& name, std::uint32_t shard_count) {
+std::optional<LogSegment> LogSegment::open_left(const std::string& name, const store::Path& directory,
+                                                std::uint32_t shard_count) {
   auto segment = ipc::Segment::open(name, ipc::Segment::Mode::read_write);
   if (!segment || !segment->is_own() || segment->is_held_by_another() || header_of(*segment) == nullptr)
     return std::nullopt;
@@ -48,6 +54,8 @@ std::optional<LogSegment> LogSegment::open_left(const std::string& name, std::ui
                     ipc::shared_path(name)));
   }
   if (segment->size() != LogLayout::bytes(shard_count)) return std::nullopt;
+  const std::string owner(header_of(*segment)->directory.data());
+  if (is_needed_by(owner, name) && !std::filesystem::equivalent(owner, directory)) return std::nullopt;
   return LogSegment(name, std::move(*segment));
 }
 
@@ -58,8 +66,7 @@ void LogSegment::remove_orphans(const std::string& engine, const store::Warn& wa
       if (segment && segment->is_held_by_another()) continue;
       const LogHeader* header = segment ? header_of(*segment) : nullptr;
       const std::string directory(header != nullptr ? header->directory.data() : "");
-      const auto description = directory.empty() ? std::nullopt : store::read_description(directory);
-      if (description && description->log == name) {
+      if (is_needed_by(directory, name)) {
         warn(fmt::format("{} holds the last records of {}, until an engine is started on that",
                          ipc::shared_path(name), directory));
       } else {

@@ -15,8 +15,10 @@ class LogSegment {
  public:
   static LogSegment create(const std::string& engine, std::uint64_t run, const store::Path& directory,
                            std::uint32_t shard_count);
-  // What a killed engine left. Nothing if it has gone, or a running engine has it.
-  static std::optional<LogSegment> open_left(const std::string& name, std::uint32_t shard_count);
+  // What a killed engine left. Nothing if it has gone, if a running engine has it, or if this directory is a
+  // copy of one that still needs it.
+  static std::optional<LogSegment> open_left(const std::string& name, const store::Path& directory,
+                                             std::uint32_t shard_count);
 
   // Removes those of this engine's name that no data directory refers to any more.
   static void remove_orphans(const std::string& engine, const store::Warn& warn);

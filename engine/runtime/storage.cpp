@@ -70,7 +70,8 @@ Storage::Storage(const Options& options, const Config& config, const TickClock& 
 
 // Returns false if records that had been applied may be lost.
 bool Storage::recover(const TickClock& clock) {
-  if (!description_.log.empty()) log_ = LogSegment::open_left(description_.log, description_.shard_count);
+  if (!description_.log.empty())
+    log_ = LogSegment::open_left(description_.log, directory_, description_.shard_count);
   const bool journals_are_whole =
       for_each_shard(shards_.size(), [&](std::uint32_t shard) { return shards_[shard].recover(); });
   const bool logs_follow = for_each_shard(shards_.size(), [&](std::uint32_t shard) {
