@@ -31,6 +31,7 @@ bool ShardStorage::recover() {
   store::refuse_newer_files(store_.folder());
   store::Recovered recovered = store::recover(store_, store_.schema().settings);
   views_ = std::move(recovered.views);
+  bad_snapshots_ = recovered.bad_snapshots;
   return recovered.is_exact;
 }
 
@@ -48,6 +49,12 @@ ShardStart ShardStorage::prepare(const views::Settings& settings, LogRing& ring)
       spdlog::info("building the views {} from {}", fmt::join(missing.names(), ", "),
                    store_.folder().string());
     views_ = store::change_views(store_, *views_, settings);
+    keeper_.take_snapshot();
+  } else if (bad_snapshots_ != 0) {
+    // Or the next snapshot would displace the sound one, and each start until then would fall back again.
+    store_.commit([&](store::Inventory& inventory) {
+      inventory.snapshots.resize(inventory.snapshots.size() - bad_snapshots_);
+    });
     keeper_.take_snapshot();
   } else if (store_.journal().has_lost_rows()) {
     keeper_.take_snapshot();  // so that the next start need not cross the gap

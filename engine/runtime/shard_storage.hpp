@@ -52,6 +52,7 @@ class ShardStorage {
   store::Keeper keeper_;
   std::chrono::nanoseconds sync_interval_;
   std::unique_ptr<views::Views> views_;  // until the shard has them
+  std::size_t bad_snapshots_ = 0;
   std::unique_ptr<store::Recorder> recorder_;
   ShardThread* shard_ = nullptr;
   Log* log_ = nullptr;

@@ -36,9 +36,11 @@ std::unique_ptr<views::Views> load_snapshot(const Holdings& held, const Snapshot
 Recovered restore_views(const Holdings& held, const views::Settings& some) {
   if (some.empty()) return {views_for(held, some)};
   const Inventory& inventory = held.inventory;
-  for (auto snapshot = inventory.snapshots.rbegin(); snapshot != inventory.snapshots.rend(); ++snapshot) {
+  std::size_t bad = 0;
+  for (auto snapshot = inventory.snapshots.rbegin(); snapshot != inventory.snapshots.rend();
+       ++snapshot, ++bad) {
     try {
-      return {load_snapshot(held, *snapshot, some)};
+      return {load_snapshot(held, *snapshot, some), true, bad};
     } catch (const BadSnapshot& error) {
       held.warn(fmt::format("{}; replaying the journal from an earlier point instead", error.what()));
     }
@@ -47,10 +49,10 @@ Recovered restore_views(const Holdings& held, const views::Settings& some) {
   views::Sink nowhere;
   read_rows(held, 0, held.position, *views,
             [&](LogBlock& entry, views::Rows rows) { apply_again(*views, entry.block, rows, nowhere); });
-  if (inventory.has_all_records()) return {std::move(views)};
+  if (inventory.has_all_records()) return {std::move(views), true, bad};
   held.warn(fmt::format("{} has no sound snapshot, so the views lack the records that `retain` has removed",
                         held.folder.string()));
-  return {std::move(views), false};
+  return {std::move(views), false, bad};
 }
 
 class StampingRecorder final : public Recorder {

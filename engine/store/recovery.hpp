@@ -12,7 +12,8 @@ namespace tapeline::store {
 
 struct Recovered {
   std::unique_ptr<views::Views> views;
-  bool is_exact = true;  // or else later results may differ from those that were published
+  bool is_exact = true;           // or else later results may differ from those that were published
+  std::size_t bad_snapshots = 0;  // the newest so many
 };
 
 // From the newest sound snapshot and the journal. It changes no file. A reader may leave out whole kinds of
