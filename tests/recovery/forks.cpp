@@ -71,7 +71,8 @@ int EngineFork::serve(Trap trap) {
                                  .idle = Idle::sleep,
                                  .data = site_->data()};
   options.config.sync_interval_ns = 20 * millisecond_ns;
-  options.config.rows_per_snapshot = 300;
+  // A stop takes no snapshot if the last one is up to date.
+  if (trap.phase != Phase::stop) options.config.rows_per_snapshot = 300;
   runtime::Engine engine(options);
   main_phase = Phase::traffic;
   watch_->is_ready = true;
