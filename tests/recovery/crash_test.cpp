@@ -4,7 +4,6 @@
 #include <set>
 
 #include "engine/store/directory.hpp"
-#include "engine/store/shard_store.hpp"
 #include "tests/model/market.hpp"
 #include "tests/recovery/forks.hpp"
 #include "tests/support/catch.hpp"
@@ -58,7 +57,6 @@ class Trial {
 
   Work work() const { return {subscriber_.heard(), feeder_.counts(), site_.tables()}; }
   const Site& site() const { return site_; }
-  bool has_recovered_from_busy_snapshot() const { return had_busy_snapshot_; }
 
  private:
   void start() {
@@ -68,7 +66,7 @@ class Trial {
 
   void stop() {
     while (!engine_.stop()) {
-      note_crash();
+      ++crashes_;
       start();
     }
     reached_ = engine_.reached(target_.phase, target_.step);
@@ -84,18 +82,10 @@ class Trial {
   void wait_for(const std::function<bool()>& condition) {
     REQUIRE(eventually([&] {
       if (!engine_.was_killed()) return engine_.is_ready() && condition();
-      note_crash();
+      ++crashes_;
       engine_.start(take_trap());
       return false;
     }));
-  }
-
-  void note_crash() {
-    ++crashes_;
-    const store::ShardStore stored(store::shard_folder(site_.data(), 0),
-                                   [](const std::string& /*warning*/) {});
-    const auto snapshots = stored.inventory().snapshots;
-    had_busy_snapshot_ |= !snapshots.empty() && snapshots.back().first < snapshots.back().end;
   }
 
   std::string newest_snapshot() const { return site_.files("snapshot").back(); }
@@ -109,7 +99,6 @@ class Trial {
   Trap target_;
   std::int64_t reached_ = 0;
   int crashes_ = 0;
-  bool had_busy_snapshot_ = false;
 };
 
 struct Aim {
@@ -147,7 +136,6 @@ Work undisturbed_trial(const Records& input, std::size_t shards, const std::stri
 
 TEST_CASE("a crash at any step changes nothing") {
   std::set<Step> crashed_at;
-  bool had_busy_snapshot = false;
   for (const std::uint64_t seed : seeds(1)) {
     Random random(seed);
     const Records input = rich_input(seed, 6'000);
@@ -172,14 +160,37 @@ TEST_CASE("a crash at any step changes nothing") {
           CHECK(difference(trial.work(), aim.scene == Scene::change_of_settings ? changed : usual) ==
                 no_fault);
           CHECK(epoch_count(trial.site()) == 1);
-          had_busy_snapshot |= trial.has_recovered_from_busy_snapshot();
         }
         crashed_at.insert(step);
       }
     }
   }
   CHECK(crashed_at.size() == store::step_count);
-  CHECK(had_busy_snapshot);
+}
+
+TEST_CASE("a snapshot whose assets were saved at different times gives the same state") {
+  const Records input = rich_input(1, 40'000);
+  const Work expected = undisturbed_work(input);
+  const Site site;
+  EngineFork engine(site);
+  FeederFork feeder(site, input, "feed", Positions::none);
+  SubscriberFork subscriber(site);
+  engine.start();
+  REQUIRE(eventually([&] { return engine.is_ready(); }));
+  const Path path = site.files("manifest").at(0);
+  // The records trickle in until some have come in the middle of a snapshot.
+  REQUIRE(eventually([&] {
+    feeder.allow(std::min(feeder.published() + 5, input.size()));
+    const auto manifest = store::FrameReader(path, store::FileKind::manifest).read<store::Manifest>();
+    const store::Snapshot& newest = manifest.inventory.snapshots.back();
+    return newest.first < newest.end;
+  }));
+  engine.kill();
+  engine.start();
+  feeder.allow(input.size());
+  REQUIRE(eventually([&] { return engine.is_ready() && feeder.has_flushed() && subscriber.has_all(); }));
+  REQUIRE(engine.stop());
+  CHECK(difference(Work{subscriber.heard(), feeder.counts(), site.tables()}, expected) == no_fault);
 }
 
 TEST_CASE("killing the engine, the feeder and the subscriber at random changes nothing") {

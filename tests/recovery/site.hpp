@@ -69,9 +69,9 @@ class Site {
 
   Producer producer(const std::string& feed = "feed") const;
   template <class Result>
-  Subscriber<Result> subscriber(std::optional<Cursor> from = Cursor{}) const {
+  Subscriber<Result> subscriber(const std::optional<Cursor>& from = Cursor{}) const {
     return Subscriber<Result>(
-        {.engine = name_.str(), .from = std::move(from), .idle = Idle::sleep, .timeout = patience});
+        {.engine = name_.str(), .from = from, .idle = Idle::sleep, .timeout = patience});
   }
   // Publishes the input from the feed's position up to `end`, and flushes.
   Counts feed(const Records& input, std::size_t end) const;
