@@ -27,8 +27,11 @@ class TestEngine {
   explicit TestEngine(const runtime::Config& config, std::size_t shards = 1);
   ~TestEngine();
 
+  // From the next start on. Until then it is ephemeral.
+  void store_in(std::string directory) { data_ = std::move(directory); }
   void start(const runtime::Config& config, std::size_t shards = 1, Idle idle = Idle::sleep);
   void stop();
+  bool is_running() const { return engine_ != nullptr; }
 
   const EngineName& name() const { return name_; }
   ipc::FeedStatus status_of(std::string_view feed) const { return status_of_feed(name_.str(), feed); }
@@ -44,6 +47,7 @@ class TestEngine {
 
  private:
   EngineName name_;
+  std::optional<std::string> data_;
   std::unique_ptr<runtime::Engine> engine_;
 };
 
