@@ -256,7 +256,9 @@ void describe(const CandleParts& parts, Candle& candle) {
   candle.high = whole.high;
   candle.low = whole.low;
   candle.close = whole.close;
-  candle.volume = whole.prices.weight();
+  // A table holds each part's own total, and the stored candle must be the published one.
+  const auto volume_of = [](const Ohlcv& part) { return part.empty() ? 0 : part.prices.weight(); };
+  candle.volume = volume_of(parts.bars) + volume_of(parts.trades);
   candle.vwap = parts.bars.empty() ? whole.prices.mean() : std::nullopt;
   candle.trades = parts.bars.empty() ? std::optional(whole.count) : std::nullopt;
 }
