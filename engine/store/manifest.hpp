@@ -8,7 +8,7 @@
 #include "engine/store/journal.hpp"
 #include "engine/store/ledger.hpp"
 #include "engine/store/table_file.hpp"
-#include "engine/views/settings.hpp"
+#include "engine/views/calendar.hpp"
 
 namespace tapeline::store {
 
@@ -36,6 +36,8 @@ struct StoredSeries {
   std::string tz;
   std::int64_t offset_ns = 0;
   Position stored_until = 0;  // when it was last taken out of use
+
+  views::BucketFinder buckets() const { return {views::Calendar(tz, offset_ns), interval}; }
 
   static auto fields(auto& self) {
     return std::tie(self.view, self.interval, self.tz, self.offset_ns, self.stored_until);

@@ -19,16 +19,13 @@ std::vector<TimeRange> united(std::vector<TimeRange> periods) {
 }  // namespace
 
 void StaleBars::add(const StoredCandle& stale) {
-  const Inventory& inventory = holdings_->inventory;
   if (!aggregator_) {
-    std::vector<views::BucketFinder> all;
-    for (const StoredSeries& series : inventory.schema.series)
-      all.emplace_back(views::Calendar(series.tz, series.offset_ns), series.interval);
-    aggregator_.emplace(std::move(all));
+    for (const StoredSeries& series : holdings_->inventory.schema.series)
+      buckets_.push_back(series.buckets());
+    aggregator_.emplace(buckets_);
   }
   aggregator_->want({stale.time_ns, stale.asset, stale.series});
-  // A change of the clocks can make a candle longer than its name says.
-  periods_.push_back({stale.time_ns, inventory.end_of(stale) + 2 * hour_ns});
+  periods_.push_back({stale.time_ns, buckets_[stale.series].bucket_of(stale.time_ns).end_ns - 1});
   assets_.add(stale.asset);
 }
 

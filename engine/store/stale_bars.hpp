@@ -18,6 +18,7 @@ class StaleBars {
 
  private:
   const Holdings* holdings_;
+  std::vector<views::BucketFinder> buckets_;  // by series
   std::optional<views::BarAggregator> aggregator_;
   std::vector<TimeRange> periods_;
   Range<std::uint32_t> assets_;

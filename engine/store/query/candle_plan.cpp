@@ -39,8 +39,10 @@ std::vector<PlannedSeries> plan_series(const Schema& schema, const std::string& 
       stored_names.emplace_back(stored.name);
       if (wanted && &stored != part) continue;
       plan.push_back({index, {view.name, wanted.value_or(stored)}});
-      if (wanted && (wanted->unit != stored.unit || wanted->count != stored.count))
-        plan.back().roll_up.emplace(views::Calendar(view.tz, view.offset_ns), *wanted);
+      if (!wanted || (wanted->unit == stored.unit && wanted->count == stored.count)) continue;
+      const views::Calendar calendar(view.tz, view.offset_ns);
+      plan.back().roll_up.emplace(calendar, *wanted);
+      plan.back().parts.emplace(calendar, stored);
     }
   }
   if (wanted && plan.empty()) {

@@ -14,6 +14,7 @@ struct PlannedSeries {
   std::uint32_t index;  // among the series in use
   StoredSeries named;   // with the interval of the answer
   std::optional<views::BucketFinder> roll_up;
+  std::optional<views::BucketFinder> parts;  // of a roll-up
 
   // Of the candle in the answer that holds the stored one which starts at this time.
   std::int64_t start_of(std::int64_t stored_start_ns) {

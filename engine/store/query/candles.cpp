@@ -222,9 +222,9 @@ class CandleQuery {
     candle_.shard = source.shard;
     candle_.closed = source.kind != Source::Kind::forming;
     if (series.roll_up) {
-      const std::int64_t reached_ns = std::max(
-          shard.asset_times_ns[last->asset], candle_.closed ? shard.held.inventory.end_of(*last) : INT64_MIN);
-      candle_.closed = reached_ns >= series.roll_up->bucket_of(last->time_ns).end_ns;
+      const std::int64_t end_ns = series.roll_up->bucket_of(last->time_ns).end_ns;
+      candle_.closed = shard.asset_times_ns[last->asset] >= end_ns ||
+                       (candle_.closed && series.parts->bucket_of(last->time_ns).end_ns >= end_ns);
       candle_.seq = candle_.revision = 0;
     }
     return true;
