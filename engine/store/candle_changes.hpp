@@ -32,6 +32,12 @@ void for_each_change(const StoredCandle& named, const views::CandleParts& parts,
     visit(change_of(named, parts.bars.empty() ? Change::trades : Change::trades_after_bars, parts.trades));
 }
 
+// Whether the bars that the journal still has can stand for those that a candle had. `retain` removes the
+// earliest first, so late bars that merely make up the number do not open as the candle did.
+inline bool may_be_complete(const views::Ohlcv& remaining, const views::Ohlcv& had) {
+  return had.empty() || (remaining.count >= had.count && remaining.open == had.open);
+}
+
 inline void apply_change(const StoredCandle& change, views::CandleParts& parts) {
   using Change = StoredCandle::Change;
   // Bars come before any trade of their candle, and their times matter for nothing else.
@@ -50,7 +56,7 @@ inline void apply_change(const StoredCandle& change, views::CandleParts& parts) 
     parts.trades.merge(part);
   } else if (of_trades) {
     parts.trades = part;
-  } else if (change.change != Change::remaining_bars || part.count >= parts.bars.count) {
+  } else if (change.change != Change::remaining_bars || may_be_complete(part, parts.bars)) {
     parts.bars = part;
   }
 }

@@ -32,7 +32,7 @@ struct StoredCandle {
     trades_after_bars,  // it also has these trades: the second half of the change before
     late_trade,         // this trade is merged in
     all_bars,           // its bars are now these
-    remaining_bars,     // the same, unless it had more bars: some may have been removed from the journal
+    remaining_bars,     // the same, unless it had bars that seem to have been removed from the journal
     stale_bars,         // its bars must be aggregated again; no file holds this one
   };
 
