@@ -1,5 +1,6 @@
 #include "engine/store/rebuild.hpp"
 
+#include "engine/store/candle_changes.hpp"
 #include "engine/store/replay.hpp"
 #include "engine/views/asset_image.hpp"
 #include "engine/views/carry_over.hpp"
@@ -37,6 +38,24 @@ std::unique_ptr<views::Views> build_from_journal(ShardStore& store, const views:
   return views;
 }
 
+// Or they would be lost if the series came back with a shorter grace, which closes them in the stored past.
+void store_forming_of_removed(ShardStore& store, const views::Views& views,
+                              const std::vector<std::uint32_t>& had) {
+  const Schema schema = store.schema();
+  const std::vector<std::uint32_t> kept = schema.series_of(schema.settings);
+  Results results;
+  for (std::uint32_t index = 0; index < had.size(); ++index) {
+    if (std::ranges::count(kept, had[index]) != 0) continue;
+    for (std::uint32_t asset = 0; asset < views.catalog().asset_count(); ++asset) {
+      const auto parts = views.candles().forming(asset, index);
+      if (!parts) continue;
+      for_each_change({.time_ns = parts->key.start_ns, .asset = asset, .series = had[index]}, *parts,
+                      [&](const StoredCandle& change) { results.candles.push_back(change); });
+    }
+  }
+  store.add({}, std::move(results));
+}
+
 void carry_over(const views::Views& from, const views::Settings& settings, views::Views& to) {
   views::AssetImage image;
   ArchiveWriter out;
@@ -60,7 +79,9 @@ std::unique_ptr<views::Views> change_views(ShardStore& store, const views::Views
                                            const views::Settings& wanted) {
   const views::Settings had = store.schema().settings;
   const views::Settings missing = views_to_build(store, wanted);
+  const std::vector<std::uint32_t> series_had = store.schema().series_of(had);
   store.change_settings(wanted);
+  store_forming_of_removed(store, recovered, series_had);
 
   auto views = views_for(store.holdings(), wanted);
   carry_over(recovered, had, *views);

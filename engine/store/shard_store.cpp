@@ -199,6 +199,11 @@ Position ShardStore::position() const {
   return state_.progress.position;
 }
 
+Seqs ShardStore::seqs() const {
+  const std::scoped_lock lock(mutex_);
+  return state_.progress.seqs;
+}
+
 Position ShardStore::snapshot_end() const {
   const std::scoped_lock lock(mutex_);
   return state_.inventory.snapshots.empty() ? 0 : state_.inventory.snapshots.back().end;

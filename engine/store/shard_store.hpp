@@ -42,6 +42,7 @@ class ShardStore {
   Inventory inventory() const;
   Schema schema() const;
   Position position() const;
+  Seqs seqs() const;
   Position snapshot_end() const;  // of the newest, or 0
   std::uint64_t bytes() const;
 

@@ -25,6 +25,7 @@ struct ShardCandles {
   Holdings held;
   Selection selection;
   std::vector<StoredCandle> forming;
+  std::uint64_t seq_before_forming = 0;
   std::vector<std::int64_t> asset_times_ns;
   std::vector<std::uint32_t> ranks;   // by asset: its place among all names
   std::vector<std::uint32_t> places;  // by series: its place in the plan
@@ -63,6 +64,7 @@ class CandleQuery {
       selected.push_back(in_use[series.index]);
     }
     // Before the holdings, so that a candle which closes meanwhile is not missed.
+    shard.seq_before_forming = access.store->seqs().candles;
     read_forming(access, query, selected, shard);
     shard.held = access.holdings();
     shard.asset_times_ns.resize(std::max(shard.asset_times_ns.size(), shard.held.assets.size()));
@@ -201,10 +203,18 @@ class CandleQuery {
     views::CandleParts whole;
     views::CandleParts part;
     const StoredCandle* last = nullptr;
+    bool is_forming = false;
     candle_.seq = candle_.revision = 0;
     for (const SortKey key : changes) {
       const StoredCandle& change = rows_[index_of(key)];
-      if (last != nullptr && last->time_ns != change.time_ns) whole.merge(std::exchange(part, {}));
+      const Source& source = sources_[row_sources_[index_of(key)]];
+      if (last != nullptr && last->time_ns != change.time_ns) {
+        whole.merge(std::exchange(part, {}));
+      } else if (is_forming && source.kind != Source::Kind::forming &&
+                 change.seq <= shards_[source.shard].seq_before_forming) {
+        continue;  // it has not closed since, so this is from an earlier time when its series was in use
+      }
+      is_forming = source.kind == Source::Kind::forming;
       apply_change(change, part);
       last = &change;
       candle_.seq = std::max(candle_.seq, change.seq);
@@ -220,7 +230,7 @@ class CandleQuery {
     views::describe(whole, candle_);
     name_candle(series.named, shard.held.assets[last->asset], candle_);
     candle_.shard = source.shard;
-    candle_.closed = source.kind != Source::Kind::forming;
+    candle_.closed = !is_forming;
     if (series.roll_up) {
       const std::int64_t end_ns = series.roll_up->bucket_of(last->time_ns).end_ns;
       candle_.closed = shard.asset_times_ns[last->asset] >= end_ns ||
