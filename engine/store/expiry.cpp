@@ -92,11 +92,15 @@ void Expiry::thin_journal(ShardStore& store) const {
 
 template <class Row>
 void Expiry::thin_table(const Path& folder, Inventory& inventory, Cut cut) {
+  // Once any file is due, all are cut at the same time, since a candle's changes may lie in several.
+  if (std::ranges::none_of(inventory.files<Row>(),
+                           [&](const TableFile& file) { return cut.is_due(file.ends); }))
+    return;
   std::vector<TableFile> kept;
   for (const TableFile& file : inventory.files<Row>()) {
     if (cut.takes_all(file.ends)) continue;
     kept.push_back(file);
-    if (!cut.is_due(file.ends)) continue;
+    if (file.ends.least >= cut.time_ns) continue;
     std::vector<Row> rows;
     read_table_file(folder, file, {}, rows);
     std::vector<const Row*> young;
