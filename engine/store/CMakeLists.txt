@@ -12,6 +12,7 @@ add_library(tapeline_store STATIC
   journal.cpp
   keeper.cpp
   ledger.cpp
+  manifest.cpp
   query/candle_plan.cpp
   query/candles.cpp
   query/events.cpp

@@ -123,6 +123,9 @@ struct Manifest {
   Inventory inventory;
   ClosedSegments segments;
 
+  // Throws Malformed, also for settings and numbers that no engine could have had.
+  static Manifest decode(std::string_view payload);
+
   static auto fields(auto& self) { return std::tie(self.progress, self.inventory, self.segments); }
 };
 

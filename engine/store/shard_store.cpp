@@ -34,7 +34,7 @@ Manifest read_manifest(const Path& folder) {
     const auto is_draft = [](const auto& file) { return file.path().extension() == ".draft"; };
     if (std::all_of(std::filesystem::directory_iterator(folder), {}, is_draft)) return {};
   }
-  auto manifest = FrameReader(folder / manifest_name, FileKind::manifest).read<Manifest>();
+  auto manifest = FrameReader(folder / manifest_name, FileKind::manifest).read(Manifest::decode);
   keep_last_open(folder, manifest.inventory);
   return manifest;
 }

@@ -89,7 +89,10 @@ void read_table_file(const Path& folder, const TableFile& file, const Selection&
     if (selection.series.overlaps(entry.series) && selection.assets.overlaps(entry.assets) &&
         selection.times.overlaps(entry.times)) {
       group.clear();
-      reader.read([&](std::string_view body) { decode_results(body, group); });
+      reader.read([&](std::string_view body) {
+        decode_results(body, group);
+        for (const Row& row : group) require(file.times.holds(row.time_ns), "a time is out of range");
+      });
       for (Row& row : group) {
         if (selection.holds(row)) rows.push_back(std::move(row));
       }
