@@ -11,6 +11,7 @@ void check_numbers(const views::Block& block, views::Rows rows, const views::Cat
     const Entry entry = block.entry[row];
     if (entry <= Entry::bar || entry == Entry::silence) [[likely]] {
       require(block.asset[row] < assets && block.feed[row] < feeds, "a row is of an unknown asset or feed");
+      check_values(block, row);
     } else if (entry == Entry::new_asset && block.asset[row] == assets) {
       ++assets;
     } else if (entry == Entry::new_feed) {

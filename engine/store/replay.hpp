@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "engine/store/holdings.hpp"
+#include "engine/views/image_coding.hpp"
 #include "engine/views/views.hpp"
 
 namespace tapeline::store {
@@ -11,7 +12,21 @@ namespace tapeline::store {
 // Empty views that know every asset and feed by its stored number.
 std::unique_ptr<views::Views> views_for(const Holdings& held, const views::Settings& settings);
 
-// Visits the rows in the positions [first, end), whose assets and feeds it has checked against the views'.
+// Throws Malformed for a row that could not have been admitted. The views rely on that for all they apply.
+inline void check_values(const views::Block& block, std::uint32_t row) {
+  constexpr TimeLimits limits{.latest_ns = views::latest_saved_ns};
+  Outcome outcome = Outcome::applied;
+  if (block.entry[row] == views::Entry::trade) [[likely]] {
+    outcome = check_trade(block.time_ns[row], block.price[row], block.amount[row], limits);
+  } else if (block.entry[row] == views::Entry::bar) {
+    outcome = check(block.bar_at(row), limits);
+  } else if (block.entry[row] == views::Entry::silence) {
+    outcome = check_time(block.time_ns[row], limits);
+  }
+  require(outcome == Outcome::applied, "a row has a value that is not valid");
+}
+
+// Visits the rows in the positions [first, end), having checked their values, assets and feeds.
 void read_rows(const Holdings& held, Position first, Position end, const views::Views& views,
                absl::FunctionRef<void(LogBlock&, views::Rows)> visit);
 

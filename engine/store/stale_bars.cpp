@@ -1,6 +1,7 @@
 #include "engine/store/stale_bars.hpp"
 
 #include "engine/store/candle_changes.hpp"
+#include "engine/store/replay.hpp"
 
 namespace tapeline::store {
 namespace {
@@ -43,7 +44,9 @@ void StaleBars::aggregate(std::vector<StoredCandle>& rows) {
     try {
       JournalReader(holdings_->folder, {segment}, may_hold_bars).read_all([&](const LogBlock& entry) {
         for (std::uint32_t row = 0; row < entry.row_count; ++row) {
-          if (entry.block.entry[row] == views::Entry::bar) aggregator_->offer(entry.block.bar_at(row));
+          if (entry.block.entry[row] != views::Entry::bar) continue;
+          check_values(entry.block, row);
+          aggregator_->offer(entry.block.bar_at(row));
         }
       });
     } catch (const Damaged& damage) {

@@ -1,4 +1,5 @@
 #include "engine/store/query/stored_data.hpp"
+#include "engine/store/replay.hpp"
 #include "tools/backtest/input.hpp"
 
 namespace tapeline::backtest {
@@ -13,6 +14,7 @@ void replay_shard(const store::Holdings& held, views::Views& views, Listener& li
     views::Block& block = entry.block;
     for (std::uint32_t row = 0; row < entry.row_count; ++row) {
       require(block.asset[row] == 0 || block.asset[row] < held.assets.size(), "a row is of an unknown asset");
+      store::check_values(block, row);
       block.asset[row] += first_asset;
       block.feed[row] = 0;
       counts[Outcome::applied] += block.entry[row] <= views::Entry::bar ? 1 : 0;
