@@ -19,8 +19,8 @@ TestEngine::~TestEngine() = default;
 void TestEngine::start(const runtime::Config& config, std::size_t shards, Idle idle) {
   spdlog::set_level(spdlog::level::off);  // many tests provoke warnings
   const std::vector cores(shards, runtime::allowed_cores().back());
-  engine_ = std::make_unique<runtime::Engine>(
-      runtime::EngineOptions{name_.str(), config, cores, idle, {}, data_});
+  engine_ =
+      std::make_unique<runtime::Engine>(runtime::EngineOptions{name_.str(), config, cores, idle, {}, data_});
 }
 
 void TestEngine::stop() { engine_.reset(); }
