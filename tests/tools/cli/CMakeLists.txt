@@ -10,6 +10,7 @@ add_dependencies(tapeline_test_commands tapeline)
 tapeline_add_tests(run
   SOURCES output_test.cpp reference_test.cpp run_candles_test.cpp run_windows_test.cpp
   LIBRARIES tapeline_test_commands)
+tapeline_add_tests(query SOURCES query_test.cpp LIBRARIES tapeline_model tapeline_test_commands)
 tapeline_add_tests(processes
   SOURCES faults_test.cpp live_test.cpp resume_test.cpp scribble_test.cpp serve_test.cpp
   LIBRARIES tapeline_model tapeline_test_commands)
