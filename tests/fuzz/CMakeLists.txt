@@ -12,3 +12,8 @@ target_link_options(columns_fuzz PRIVATE -fsanitize=fuzzer)
 add_executable(image_fuzz image_fuzz.cpp)
 target_link_libraries(image_fuzz PRIVATE tapeline_views)
 target_link_options(image_fuzz PRIVATE -fsanitize=fuzzer)
+
+add_executable(store_fuzz store_fuzz.cpp)
+target_compile_definitions(store_fuzz PRIVATE TAPELINE_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+target_link_libraries(store_fuzz PRIVATE tapeline_backtest)
+target_link_options(store_fuzz PRIVATE -fsanitize=fuzzer)
