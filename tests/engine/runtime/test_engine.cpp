@@ -26,3 +26,7 @@ void TestEngine::start(const runtime::Config& config, std::size_t shards, Idle i
 void TestEngine::stop() { engine_.reset(); }
 
 }  // namespace tapeline::testing
+
+// ConcurrentQueue hands an emptied block back to its producer through fences, which TSan does not model.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" const char* __tsan_default_suppressions() { return "race:moodycamel::ConcurrentQueue"; }
