@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "ipc/input_messages.hpp"
-
 namespace tapeline::runtime {
 
 using ipc::InputKind;
@@ -33,54 +31,34 @@ void Intake::note_arrival(views::BlockWriter& writer) const {
   if (is_new_) writer.add_new_feed(feed_, name_, session_);
 }
 
-// Works on copies, which the compiler can keep in registers.
+// Works on a copy, which the compiler can keep in registers.
 inline void Intake::read_short_trades(Batch& batch, std::uint32_t most) {
-  constexpr std::size_t most_before_text = ipc::input_body_bytes - views::BlockWriter::padded_bytes;
-  views::BlockWriter writer = batch.writer;
-  std::int64_t latest_time_ns = batch.latest_time_ns;
+  Batch copy = batch;
   ring_.read_short(most, [&, assets = std::span(assets_)](ipc::InputHeader header, const char* body) {
-    if (header.asset >= assets.size() || assets[header.asset] >= FeedSession::over_the_limit) return false;
-    PackedTrade trade;
-    if (!ipc::read_trade(header, body, trade)) [[unlikely]] {
-      if (!ipc::has_position(header) || next_position_ == nullptr) return false;
-      const char* const start = body;
-      const std::uint64_t position = ipc::take_position(header, body);
-      if (position < *next_position_ || !ipc::read_trade(header, body, trade) ||
-          trade.user_id.data() > start + most_before_text) {
-        return false;
-      }
-      *next_position_ = position + 1;
-      has_moved_ = true;
-    }
-    writer.add_padded_trade(assets[header.asset], trade);
-    latest_time_ns = std::max(latest_time_ns, trade.time_ns);
-    return true;
+    return add_short_trade(header, body, assets, copy);
   });
-  writer.close_trades(feed_, batch.writer.rows().end);
-  batch = {writer, latest_time_ns};
+  copy.writer.close_trades(feed_, batch.writer.rows().end);
+  batch = copy;
 }
 
-template <std::uint32_t MostRows>
 [[gnu::flatten]] Intake::Batch Intake::read(views::BlockWriter writer, views::Views& views) {
   // A batch of short trades may be followed by any one message, which adds up to two rows, and a position.
   constexpr std::uint32_t spare_rows = 3;
   static_assert(spare_rows < Log::least_batch_rows &&
-                MostRows * (ipc::input_body_bytes - ipc::trade_bytes) + max_asset_bytes + max_user_id_bytes <=
+                max_batch_rows * (ipc::input_body_bytes - ipc::trade_bytes) + max_asset_bytes +
+                        max_user_id_bytes <=
                     Log::batch_text_bytes);
-  const std::uint32_t end = std::min(writer.rows().end + MostRows, views::Block::capacity - spare_rows);
+  const std::uint32_t end = std::min(writer.rows().end + max_batch_rows, views::Block::capacity - spare_rows);
   Batch batch{writer};
   std::uint32_t others = 0;  // a message that adds no row must count too, or a flood of them would never end
   do {
-    read_short_trades(batch, MostRows == 1 ? 1 : end - batch.writer.rows().end);
+    read_short_trades(batch, end - batch.writer.rows().end);
     if (batch.writer.rows().end == end || !ring_.has_news()) break;
     read_one(batch, views);
-  } while (++others < MostRows && batch.writer.rows().end < end &&
+  } while (++others < max_batch_rows && batch.writer.rows().end < end &&
            batch.writer.text_size() + Log::batch_text_bytes <= views::Block::text_capacity && has_news());
   return batch;
 }
-
-template Intake::Batch Intake::read<1>(views::BlockWriter, views::Views&);
-template Intake::Batch Intake::read<max_batch_rows>(views::BlockWriter, views::Views&);
 
 [[gnu::noinline]] void Intake::read_one(Batch& batch, views::Views& views) {
   bool message_is_sound = true;
@@ -107,8 +85,7 @@ bool Intake::add_message(ipc::InputHeader header, const char* body, Batch& batch
     return true;
   }
   if (!add_record(header, body, batch)) return false;
-  *next_position_ = position + 1;
-  has_moved_ = true;
+  pass_position(position);
   return true;
 }
 

@@ -9,6 +9,7 @@
 #include "engine/runtime/log.hpp"
 #include "engine/store/ledger.hpp"
 #include "engine/views/views.hpp"
+#include "ipc/input_messages.hpp"
 #include "ipc/layout.hpp"
 
 namespace tapeline::runtime {
@@ -42,12 +43,24 @@ class Intake {
     views::BlockWriter writer;
     std::int64_t latest_time_ns = INT64_MIN;
   };
-  template <std::uint32_t MostRows>
   Batch read(views::BlockWriter writer, views::Views& views);
+
+  // The quickest way. Returns false, with nothing read, unless the next message is a usual trade.
+  bool read_lone_trade(Batch& batch) {
+    bool is_read = false;
+    ring_.read_short(1, [&](ipc::InputHeader header, const char* body) {
+      return is_read = add_short_trade(header, body, assets_, batch);
+    });
+    if (is_read) batch.writer.close_trade(feed_);
+    return is_read;
+  }
 
   // After read(): one more row if the batch has moved the source's position.
   void note_position(views::BlockWriter& writer) {
-    if (std::exchange(has_moved_, false)) writer.add_position(feed_, source_, *next_position_);
+    if (!has_moved_) [[likely]]
+      return;
+    writer.add_position(feed_, source_, *next_position_);
+    has_moved_ = false;
   }
   RingPlace place() const { return {feed_, static_cast<std::uint32_t>(ring_.cursor())}; }
 
@@ -61,6 +74,30 @@ class Intake {
   bool is_set_aside() const { return set_aside_.load(std::memory_order_relaxed); }
 
  private:
+  bool add_short_trade(ipc::InputHeader header, const char* body, std::span<const std::uint32_t> assets,
+                       Batch& batch) {
+    if (header.asset >= assets.size() || assets[header.asset] >= store::FeedSession::over_the_limit)
+      return false;
+    PackedTrade trade;
+    if (!ipc::read_trade(header, body, trade)) [[unlikely]] {
+      if (!ipc::has_position(header) || next_position_ == nullptr) return false;
+      const char* const last_start_of_text = body + ipc::input_body_bytes - views::BlockWriter::padded_bytes;
+      const std::uint64_t position = ipc::take_position(header, body);
+      if (position < *next_position_ || !ipc::read_trade(header, body, trade) ||
+          trade.user_id.data() > last_start_of_text)
+        return false;
+      pass_position(position);
+    }
+    batch.writer.add_padded_trade(assets[header.asset], trade);
+    batch.latest_time_ns = std::max(batch.latest_time_ns, trade.time_ns);
+    return true;
+  }
+
+  void pass_position(std::uint64_t position) {
+    *next_position_ = position + 1;
+    has_moved_ = true;
+  }
+
   void read_short_trades(Batch& batch, std::uint32_t most);
   void read_one(Batch& batch, views::Views& views);
   bool add_message(ipc::InputHeader header, const char* body, Batch& batch, views::Views& views);

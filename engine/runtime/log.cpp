@@ -20,7 +20,7 @@ bool Log::try_open() {
   slot_->commit(0, {});
   std::atomic_signal_fence(std::memory_order_seq_cst);
   entry().start(sealed_end_);
-  entry().block.prefetch_line(0, 0);
+  entry().prefetch_line(0, 0);
   return true;
 }
 

@@ -41,7 +41,7 @@ static_assert(views::Block::capacity < 1 << 10 && views::max_feeds < 1 << 22);
 inline constexpr std::size_t log_slots = 256;
 using LogRing = std::array<LogSlot, log_slots>;
 
-class Log {
+class Log {  // NOLINT(clang-analyzer-optin.performance.Padding): each thread has its own lines
  public:
   // A batch may take this much, and must find room for a few rows.
   static constexpr std::uint32_t batch_text_bytes = 6'400;
@@ -76,7 +76,7 @@ class Log {
                entry().block.text_start[rows] + batch_text_bytes > views::Block::text_capacity) {
       seal();
     } else {
-      entry().block.prefetch_line(rows, 1);
+      entry().prefetch_line(rows, 1);
     }
   }
 

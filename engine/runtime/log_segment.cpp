@@ -85,14 +85,15 @@ LogRing& LogSegment::ring(std::uint32_t shard) const {
 LogSegment::Left LogSegment::left_by(std::uint32_t shard) const {
   std::vector<LogSlot*> slots;
   for (LogSlot& slot : ring(shard)) {
-    if (slot.committed_rows() != 0) slots.push_back(&slot);
+    // An empty block still says how far the journal had come.
+    if (slot.committed_rows() != 0 || slot.entry.first != 0) slots.push_back(&slot);
   }
   std::ranges::sort(slots, {}, [](const LogSlot* slot) { return slot->entry.first; });
   Left left;
   for (LogSlot* slot : slots) {
     slot->entry.row_count = slot->committed_rows();
     left.blocks.push_back(&slot->entry);
-    left.last_read = slot->committed_place();
+    if (slot->committed_rows() != 0) left.last_read = slot->committed_place();
   }
   return left;
 }

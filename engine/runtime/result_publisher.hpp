@@ -23,13 +23,7 @@ class ResultPublisher final : public views::Sink {
 
   void end_batch() { stamped_row_ = no_row; }
 
-  void expect_alert() override {
-    alerts_.announce();
-    if (recorder_ == nullptr) return;
-    const store::LogBlock& entry = log_->entry();
-    prefetch_for_write(entry.stamp_rows.data() + entry.stamp_count);
-    prefetch_for_write(entry.stamps.data() + entry.stamp_count);
-  }
+  void expect_alert() override { alerts_.announce(); }
 
   [[gnu::flatten]] void on_alert(views::Finding& finding) override {
     // The alerts of several views on one trade share its stamp.

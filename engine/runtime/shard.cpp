@@ -21,7 +21,7 @@ Shard::Shard(ShardStart start, const Config& config, ipc::ShardOutput& output, d
 [[gnu::flatten]] bool Shard::work() {
   if (!log_.is_open()) [[unlikely]]
     log_.try_open();
-  const std::size_t rows = poll_each_ring<max_batch_rows>();
+  const std::size_t rows = poll_each_ring<&Shard::take_batch>();
   if (averages_.is_in_round() || forming_.is_in_round()) {
     // One asset at a time in a lull, so that a trade never waits long; a few percent of the time under load.
     averages_.publish_some(1 + rows / 64);
@@ -32,30 +32,37 @@ Shard::Shard(ShardStart start, const Config& config, ipc::ShardOutput& output, d
   // A trade that ends a lull goes alone, since looking for a second one would wait for another cache line.
   // There is no pause instruction either: it would add its length to the latency.
   for (std::size_t polls = 0; polls < 2048; polls += intakes_.size() + 1) {
-    if (poll_each_ring<1>() != 0) return true;
+    if (poll_each_ring<&Shard::take_lone_trade>() != 0) return true;
   }
   return false;
 }
 
-template <std::uint32_t MostRows>
+template <std::size_t (Shard::*Take)(Intake&)>
 std::size_t Shard::poll_each_ring() {
   std::size_t work = 0;
   for (Intake* intake : intakes_) {
-    if (intake->has_news() && log_.is_open()) work += 1 + take_batch<MostRows>(*intake);
+    if (intake->has_news() && log_.is_open()) work += 1 + (this->*Take)(*intake);
   }
   return work;
 }
 
-template <std::uint32_t MostRows>
-std::size_t Shard::take_batch(Intake& intake) {
-  const Intake::Batch batch = intake.read<MostRows>(log_.writer(), *views_);
+std::size_t Shard::take_lone_trade(Intake& intake) {
+  Intake::Batch batch{log_.writer()};
+  const std::uint32_t row = batch.writer.rows().begin;
+  return intake.read_lone_trade(batch) ? finish_batch(intake, batch, {row, row + 1}) : take_batch(intake);
+}
+
+[[gnu::noinline, gnu::flatten]] std::size_t Shard::take_batch(Intake& intake) {
+  Intake::Batch batch = intake.read(log_.writer(), *views_);
+  return finish_batch(intake, batch, batch.writer.rows());
+}
+
+std::size_t Shard::finish_batch(Intake& intake, Intake::Batch& batch, views::Rows rows) {
   // The clock was last read in the chores. Nothing is rejected by a reading that may be stale.
   if (batch.latest_time_ns > limits_.latest_ns) [[unlikely]]
     read_clock();
-  const views::Rows rows = batch.writer.rows();
-  views::BlockWriter writer = batch.writer;
-  intake.note_position(writer);
-  intake.finish(log_.entry().block, rows, apply(writer, rows, intake.place()));
+  intake.note_position(batch.writer);
+  intake.finish(log_.entry().block, rows, apply(batch.writer, rows, intake.place()));
   store::reach(store::Step::ring_released);
   log_.end_batch();
   return rows.size();
@@ -113,7 +120,7 @@ void Shard::drain() {
   for (Intake* intake : intakes_) {
     for (std::size_t taken = 0; has_room && taken < 2 * ipc::InputRing::capacity && intake->has_news();
          has_room = wait_for_room()) {
-      taken += 1 + take_batch<max_batch_rows>(*intake);
+      taken += 1 + take_batch(*intake);
     }
   }
   for (LatestPublisher* latest : {&averages_, &forming_}) {

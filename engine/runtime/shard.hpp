@@ -48,10 +48,12 @@ class Shard {
   std::uint64_t next_position(std::uint64_t source) const;
 
  private:
-  template <std::uint32_t MostRows>
+  template <std::size_t (Shard::*Take)(Intake&)>
   std::size_t poll_each_ring();
-  template <std::uint32_t MostRows>
+  // Each returns the number of rows.
+  std::size_t take_lone_trade(Intake& intake);
   std::size_t take_batch(Intake& intake);
+  std::size_t finish_batch(Intake& intake, Intake::Batch& batch, views::Rows rows);
   views::Admitted apply(const views::BlockWriter& writer, views::Rows rows, RingPlace place);
   void apply_own(const views::BlockWriter& writer);
   void welcome_feeds();

@@ -15,10 +15,10 @@ inline StoredCandle change_of(StoredCandle named, StoredCandle::Change change, c
   named.low = part.low;
   named.close = part.close;
   named.volume = part.prices.weight();
-  if (named.is_of_trades()) {
-    named.turnover = part.prices.weighted_values();
-    named.open_ns = part.open_ns;
-    named.close_ns = part.close_ns;
+  if (named.is_of_trades()) named.turnover = part.prices.weighted_values();
+  if (!part.empty()) {
+    named.open_ns = part.open_ns - named.origin_ns();
+    named.close_ns = part.close_ns - named.origin_ns();
   }
   return named;
 }
@@ -33,31 +33,35 @@ void for_each_change(const StoredCandle& named, const views::CandleParts& parts,
 }
 
 // Whether the bars that the journal still has can stand for those that a candle had. `retain` removes the
-// earliest first, so late bars that merely make up the number do not open as the candle did.
-inline bool may_be_complete(const views::Ohlcv& remaining, const views::Ohlcv& had) {
-  return had.empty() || (remaining.count >= had.count && remaining.open == had.open);
+// earliest first.
+inline bool may_be_complete(const StoredCandle& remaining, const views::Ohlcv& had) {
+  return had.empty() ||
+         (remaining.count >= had.count && remaining.origin_ns() + remaining.open_ns <= had.open_ns &&
+          remaining.origin_ns() + remaining.close_ns >= had.close_ns);
+}
+
+// Field by field: a whole one built in memory and then copied would stall on its own stores.
+inline void read_part(const StoredCandle& change, views::Ohlcv& part) {
+  part.close_ns = change.origin_ns() + change.close_ns;
+  part.count = change.count;
+  part.close = change.close;
+  part.high = change.high;
+  part.low = change.low;
+  part.prices = views::WeightedSum::of_totals(change.volume, change.turnover);
+  part.open_ns = change.origin_ns() + change.open_ns;
+  part.open = change.open;
 }
 
 inline void apply_change(const StoredCandle& change, views::CandleParts& parts) {
   using Change = StoredCandle::Change;
-  // Bars come before any trade of their candle, and their times matter for nothing else.
-  const bool of_trades = change.is_of_trades();
-  const views::Ohlcv part{.close_ns = of_trades ? change.close_ns : change.time_ns,
-                          .count = change.count,
-                          .close = change.close,
-                          .high = change.high,
-                          .low = change.low,
-                          .prices = views::WeightedSum::of_totals(change.volume, change.turnover),
-                          .open_ns = of_trades ? change.open_ns : change.time_ns,
-                          .open = change.open};
   if (change.change == Change::trades) parts.bars.count = 0;
   if (change.change == Change::bars) parts.trades.count = 0;
   if (change.change == Change::late_trade) {
-    parts.trades.merge(part);
-  } else if (of_trades) {
-    parts.trades = part;
-  } else if (change.change != Change::remaining_bars || may_be_complete(part, parts.bars)) {
-    parts.bars = part;
+    views::Ohlcv trade;
+    read_part(change, trade);
+    parts.trades.merge(trade);
+  } else if (change.change != Change::remaining_bars || may_be_complete(change, parts.bars)) {
+    read_part(change, change.is_of_trades() ? parts.trades : parts.bars);
   }
 }
 

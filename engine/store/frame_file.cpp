@@ -24,6 +24,11 @@ std::string signature_of(FileKind kind) { return fmt::format("TAPELINE{:.4}", na
 
 std::uint64_t checksum_of(std::string_view payload) { return XXH3_64bits(payload.data(), payload.size()); }
 
+[[noreturn]] void throw_write_error(const std::string& what, int code = errno) {
+  if (code != ENOSPC && code != EDQUOT && code != EFBIG) throw_system_error(what, code);
+  throw DiskFull(what + ": " + std::generic_category().message(code));
+}
+
 void sync_descriptor(const Descriptor& file, const Path& path, int (*call)(int)) {
   if (call(file.get()) != 0)
     throw SyncFailed(
@@ -124,7 +129,7 @@ FrameWriter::FrameWriter(Path path, FileKind kind)
       draft_path_(path_.string() + ".draft"),
       file_(open(draft_path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600)) {
   // The umask may have taken away the user's own rights.
-  if (!file_ || fchmod(file_.get(), 0600) != 0) throw_system_error("cannot make " + draft_path_.string());
+  if (!file_ || fchmod(file_.get(), 0600) != 0) throw_write_error("cannot make " + draft_path_.string());
   reach(Step::file_created);
   ArchiveWriter header{signature_of(kind)};
   header.put_raw(&format_version, sizeof format_version);
@@ -140,7 +145,7 @@ void FrameWriter::append(std::string_view frames) {
     const int cause = errno;
     if (ftruncate(file_.get(), static_cast<off_t>(size_)) != 0)
       throw SyncFailed("cannot take back a failed write to " + path_.string());
-    throw_system_error("cannot write " + path_.string(), cause);
+    throw_write_error("cannot write " + path_.string(), cause);
   }
   size_ += frames.size();
   reach(Step::file_written);
@@ -151,7 +156,7 @@ void FrameWriter::sync() const { sync_descriptor(file_, path_, fdatasync); }
 void FrameWriter::publish() {
   // Nothing refers to the file yet, so its owner may simply write it again.
   if (fdatasync(file_.get()) != 0 || rename(draft_path_.c_str(), path_.c_str()) != 0)
-    throw_system_error("cannot write " + path_.string());
+    throw_write_error("cannot write " + path_.string());
   draft_path_.clear();
   reach(Step::file_renamed);
   sync_path(path_.parent_path());
@@ -168,7 +173,7 @@ void make_directory(const Path& path) {
   if (!std::filesystem::exists(path.parent_path())) make_directory(path.parent_path());
   const bool is_made = mkdir(path.c_str(), 0700) == 0 && chmod(path.c_str(), 0700) == 0;
   if (!is_made && !(errno == EEXIST && std::filesystem::is_directory(path)))
-    throw_system_error("cannot make the directory " + path.string());
+    throw_write_error("cannot make the directory " + path.string());
   sync_path(path.parent_path());
 }
 

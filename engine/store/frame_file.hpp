@@ -138,6 +138,11 @@ class FrameWriter {
   std::uint64_t size_ = 0;
 };
 
+class DiskFull : public Error {
+ public:
+  using Error::Error;
+};
+
 // After this, the system may have dropped what was written, so trying again would prove nothing.
 class SyncFailed : public Error {
  public:

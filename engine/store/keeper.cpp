@@ -1,5 +1,7 @@
 #include "engine/store/keeper.hpp"
 
+#include <utility>
+
 #include "ipc/clock.hpp"
 
 namespace tapeline::store {
@@ -14,6 +16,7 @@ void Keeper::work(const std::stop_token& stop) {
     take_snapshot(stop);
     // In a flood, snapshots get a bounded share of the time.
     no_snapshot_before_ = Clock::now() + 3 * (Clock::now() - now);
+  } else if (std::exchange(may_compact_, false)) {
     compact_journal(*store_);
   } else if (now >= no_expiry_before_) {
     no_expiry_before_ = now + std::chrono::seconds(2);
@@ -48,6 +51,7 @@ void Keeper::take_snapshot(const std::stop_token& stop) {
     inventory.snapshots.push_back(*snapshot);
   });
   last_snapshot_ = Clock::now();
+  may_compact_ = true;
 }
 
 void Keeper::take_last_snapshot() {

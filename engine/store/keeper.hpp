@@ -42,6 +42,7 @@ class Keeper {
   std::uint64_t rows_per_snapshot_;
   Engine engine_;
   SnapshotWriter snapshots_;
+  bool may_compact_ = true;
   Clock::time_point last_snapshot_ = Clock::now();
   Clock::time_point no_snapshot_before_;
   Clock::time_point no_expiry_before_;

@@ -25,7 +25,7 @@ struct LogBlock {
   std::uint32_t stamp_count = 0;
   views::Block block;
   std::array<std::uint16_t, views::Block::capacity> stamp_rows;  // strictly rising
-  std::array<Stamp, views::Block::capacity> stamps;
+  alignas(sizeof(Stamp)) std::array<Stamp, views::Block::capacity> stamps;
 
   Position end() const { return first + row_count; }
   views::Rows rows() const { return {0, row_count}; }
@@ -39,6 +39,13 @@ struct LogBlock {
     first = position;
     row_count = stamp_count = 0;
     block.text_start[0] = 0;
+  }
+
+  // An alert cannot become visible ahead of its row and its stamp, so their lines are claimed beforehand.
+  void prefetch_line(std::uint32_t row, std::size_t lines_on) const {
+    block.prefetch_line(row, lines_on);
+    prefetch_for_write(stamp_rows.data() + stamp_count);
+    prefetch_for_write(stamps.data() + stamp_count);
   }
 
   // A row keeps its first stamp.

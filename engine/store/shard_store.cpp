@@ -58,6 +58,8 @@ void write_recent(const Holdings& holdings, Inventory& inventory) {
       files.pop_back();
     } catch (const Damaged& damage) {
       holdings.warn(damage.what());  // it stays as it is, and new results do not wait for it
+    } catch (const MissingFile& missing) {
+      holdings.warn(missing.what());
     }
   }
   files.push_back(inventory.write_table(holdings.folder, rows));
@@ -118,6 +120,10 @@ void ShardStore::commit(absl::FunctionRef<void(Inventory&)> amend) {
   manifest.inventory = with_recent_written(held);
   amend(manifest.inventory);
   manifest.segments = journal_.closed_segments(manifest.progress.position);
+  // If this fails it may count all the same, so the numbers of its files are not used again.
+  lock.lock();
+  state_.inventory.last_file_number = manifest.inventory.last_file_number;
+  lock.unlock();
   write_file(folder_ / manifest_name, FileKind::manifest, manifest);
   adopt(std::move(manifest.inventory), held.recent);
   remove_unlisted_files();

@@ -48,14 +48,15 @@ struct StoredCandle {
   double low = 0;
   double close = 0;
   double volume = 0;
-  // These three are 0 for bars.
-  double turnover = 0;
+  double turnover = 0;  // 0 for bars
+  // Of the first and the last trade or bar, from origin_ns().
   std::int64_t open_ns = 0;
   std::int64_t close_ns = 0;
 
   bool is_of_trades() const {
     return change == Change::trades || change == Change::trades_after_bars || change == Change::late_trade;
   }
+  std::int64_t origin_ns() const { return is_of_trades() ? 0 : time_ns; }
 };
 
 }  // namespace tapeline::store

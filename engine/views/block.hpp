@@ -139,7 +139,8 @@ class BlockWriter {
   }
 
   // The same with fewer stores, which are what limits a busy shard. It reads this many bytes from the start
-  // of the user id, however short that is. Call close_trades() after a run of these.
+  // of the user id, however short that is. Call close_trade() after one of these, or close_trades() after a
+  // run.
   static constexpr std::size_t padded_bytes = 16;
   void add_padded_trade(std::uint32_t asset, const PackedTrade& trade) {
     put_numbers(trade);
@@ -150,6 +151,11 @@ class BlockWriter {
         block_->text[text_size_ + index] = trade.user_id[index];
     }
     end_row(trade.user_id.size());
+  }
+
+  void close_trade(std::uint32_t feed) {
+    block_->entry[rows_ - 1] = Entry::trade;
+    block_->feed[rows_ - 1] = feed;
   }
 
   void close_trades(std::uint32_t feed, std::uint32_t first_row) {

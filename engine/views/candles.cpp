@@ -249,8 +249,11 @@ void Candles::describe(const CandleParts& parts, Candle& candle) const {
 }
 
 void describe(const CandleParts& parts, Candle& candle) {
-  Ohlcv whole = parts.bars;
-  whole.merge(parts.trades);
+  const bool is_mixed = !parts.bars.empty() && !parts.trades.empty();
+  std::optional<Ohlcv> mixed;
+  if (is_mixed) mixed.emplace(parts.bars).merge(parts.trades);
+  const Ohlcv& only = parts.bars.empty() ? parts.trades : parts.bars;
+  const Ohlcv& whole = is_mixed ? *mixed : only;
   candle.start_ns = parts.key.start_ns;
   candle.open = whole.open;
   candle.high = whole.high;

@@ -93,6 +93,7 @@ struct CandleParts {
   Ohlcv trades;
 
   bool empty() const { return bars.empty() && trades.empty(); }
+  void clear() { bars.count = trades.count = 0; }
   void merge(const CandleParts& later) {
     bars.merge(later.bars);
     trades.merge(later.trades);

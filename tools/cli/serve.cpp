@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <set>
+#include <utility>
 
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
@@ -26,6 +27,19 @@ std::optional<store::Path> data_directory(const ServeArguments& arguments) {
                                 : store::Path(arguments.data);
 }
 
+// Returns false if it is asked to stop first.
+bool start_when_there_is_room(std::optional<runtime::Engine>& engine, const runtime::EngineOptions& options) {
+  for (bool has_said = false; !stop_requested(); std::this_thread::sleep_for(std::chrono::seconds(1))) {
+    try {
+      engine.emplace(options);
+      return true;
+    } catch (const store::DiskFull& full) {
+      if (!std::exchange(has_said, true)) spdlog::error("{}; waiting for room", full.what());
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 int serve(const ServeArguments& arguments) {
@@ -43,8 +57,9 @@ int serve(const ServeArguments& arguments) {
       .access = {arguments.group ? std::optional(find_group(*arguments.group)) : std::nullopt},
       .data = data_directory(arguments)};
   catch_stop_signals();
-  runtime::Engine engine(options);
-  const auto& cores = engine.cores();
+  std::optional<runtime::Engine> engine;
+  if (!start_when_there_is_room(engine, options)) return exit_failed;
+  const auto& cores = engine->cores();
   runtime::run_only_on(runtime::cores_other_than(cores));
   if (std::set(cores.begin(), cores.end()).size() < cores.size())
     spdlog::warn("shards that share a core are slow");
@@ -52,7 +67,7 @@ int serve(const ServeArguments& arguments) {
                fmt::join(cores, ","), fmt::join(options.config.views.names(), ", "),
                options.data ? "its data in " + options.data->string() : "nothing on disk");
   while (!stop_requested()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  const bool has_stored_all = engine.stop();
+  const bool has_stored_all = engine->stop();
   spdlog::info("engine '{}' has stopped", options.name);
   return has_stored_all ? exit_done : exit_failed;
 }

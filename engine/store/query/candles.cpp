@@ -200,8 +200,9 @@ class CandleQuery {
         return std::tuple(rows_[index_of(key)].time_ns, row_sources_[index_of(key)], index_of(key));
       });
     }
-    views::CandleParts whole;
-    views::CandleParts part;
+    views::CandleParts& part = part_;
+    part.clear();
+    whole_.clear();
     const StoredCandle* last = nullptr;
     bool is_forming = false;
     candle_.seq = candle_.revision = 0;
@@ -209,7 +210,8 @@ class CandleQuery {
       const StoredCandle& change = rows_[index_of(key)];
       const Source& source = sources_[row_sources_[index_of(key)]];
       if (last != nullptr && last->time_ns != change.time_ns) {
-        whole.merge(std::exchange(part, {}));
+        whole_.merge(part);
+        part.clear();
       } else if (is_forming && source.kind != Source::Kind::forming &&
                  change.seq <= shards_[source.shard].seq_before_forming) {
         continue;  // it has not closed since, so this is from an earlier time when its series was in use
@@ -220,7 +222,8 @@ class CandleQuery {
       candle_.seq = std::max(candle_.seq, change.seq);
       candle_.revision = std::max(candle_.revision, change.revision);
     }
-    whole.merge(part);
+    if (!whole_.empty()) whole_.merge(part);
+    views::CandleParts& whole = whole_.empty() ? part : whole_;
     if (whole.empty()) return false;
 
     const Source& source = sources_[row_sources_[index_of(changes.back())]];
@@ -247,6 +250,9 @@ class CandleQuery {
   std::vector<StoredCandle> rows_;
   std::vector<std::uint32_t> row_sources_;
   std::vector<SortKey> keys_;
+  // Kept from one candle to the next, since making them afresh would take as long as all else.
+  views::CandleParts part_;
+  views::CandleParts whole_;
   Candle candle_;
 };
 
