@@ -89,10 +89,12 @@ class BroadcastWriter {
   }
 
   void write(const BroadcastMessage& message) {
-    const std::uint64_t parts = (message.size + broadcast_body_bytes - 1) / broadcast_body_bytes;
-    ++seq_;
-    for (std::uint64_t part = parts; part-- > 0;) {
-      BroadcastSlot& slot = ring_.slot(next_ + part);
+    // Copies, or each would be loaded again after every store.
+    const WritableBroadcast ring = ring_;
+    const std::uint64_t first = next_;
+    const std::uint64_t seq = ++seq_;
+    const auto write_part = [&](std::uint64_t parts, std::uint64_t part) {
+      BroadcastSlot& slot = ring.slot(first + part);
       slot.stamp.store(0, std::memory_order_relaxed);
       // Release, paired with BroadcastReader::copy: whoever sees a new word also sees the old stamp gone.
 #pragma GCC unroll 7
@@ -100,12 +102,19 @@ class BroadcastWriter {
         slot.body[word].store(message.words[part * broadcast_body_words + word], std::memory_order_release);
       }
       // Release, paired with BroadcastReader::stamp_at: whoever sees the first stamp sees every part.
-      slot.stamp.store(BroadcastStamp::of(seq_, parts, part).word, std::memory_order_release);
+      slot.stamp.store(BroadcastStamp::of(seq, parts, part).word, std::memory_order_release);
+    };
+    const std::uint64_t parts = (message.size + broadcast_body_bytes - 1) / broadcast_body_bytes;
+    if (parts == 2) [[likely]] {  // so that the places of the stores need not wait for the size
+      write_part(2, 1);
+      write_part(2, 0);
+    } else {
+      for (std::uint64_t part = parts; part-- > 0;) write_part(parts, part);
     }
-    next_ += parts;
-    ring_.written->store(next_, std::memory_order_release);
-    prefetch_for_write(&ring_.slot(next_ + 4));
-    prefetch_for_write(&ring_.slot(next_ + 5));
+    next_ = first + parts;
+    ring.written->store(next_, std::memory_order_release);
+    prefetch_for_write(&ring.slot(first + parts + 4));
+    prefetch_for_write(&ring.slot(first + parts + 5));
   }
 
   // Of the last message written.

@@ -23,17 +23,23 @@ class ResultPublisher final : public views::Sink {
 
   void end_batch() { stamped_row_ = no_row; }
 
-  void expect_alert() override { alerts_.announce(); }
+  // No sooner: subscribers take the ring's lines back unless the alert follows at once.
+  void expect_alert() override {
+    alerts_.announce();
+    decided_at_ns_ = clock_->to_wall_ns(ticks_now());
+  }
 
   [[gnu::flatten]] void on_alert(views::Finding& finding) override {
+    const std::int64_t published_at_ns = clock_->to_wall_ns(finding.published_ticks);
     // The alerts of several views on one trade share its stamp.
-    if (std::exchange(stamped_row_, finding.row) != finding.row) [[likely]]
-      stamp_ = {clock_->to_wall_ns(finding.published_ticks), clock_->to_wall_ns(ticks_now())};
-    finding.published_at_ns = stamp_.published_at_ns;
-    finding.detected_at_ns = stamp_.detected_at_ns;
+    if (std::exchange(stamped_row_, finding.row) != finding.row) [[likely]] {
+      detected_at_ns_ = decided_at_ns_;
+      // Before it is visible, or a kill could leave a subscriber with another stamp than the stored one.
+      if (recorder_ != nullptr) log_->entry().add_next_stamp(finding.row, published_at_ns, decided_at_ns_);
+    }
+    finding.published_at_ns = published_at_ns;
+    finding.detected_at_ns = detected_at_ns_;
     ipc::encode(finding, message_);
-    // First, or a kill in between would leave a subscriber with other stamps than those that get stored.
-    if (recorder_ != nullptr) log_->entry().add_stamp(finding.row, stamp_);
     alerts_.write(message_);
     if (recorder_ == nullptr) return;
     store::reach(store::Step::alert_published);
@@ -70,7 +76,8 @@ class ResultPublisher final : public views::Sink {
   Log* log_;
   store::Recorder* recorder_;
   std::uint32_t stamped_row_ = no_row;
-  store::Stamp stamp_{};
+  std::int64_t decided_at_ns_ = 0;
+  std::int64_t detected_at_ns_ = 0;
   ipc::BroadcastMessage message_;
   Candle candle_;
 };

@@ -50,11 +50,17 @@ struct LogBlock {
 
   // A row keeps its first stamp.
   void add_stamp(std::uint32_t row, Stamp stamp) {
-    if (stamp_count != 0 && stamp_rows[stamp_count - 1] >= row) return;
-    stamp_rows[stamp_count] = static_cast<std::uint16_t>(row);
-    stamps[stamp_count] = stamp;
+    if (stamp_count == 0 || stamp_rows[stamp_count - 1] < row)
+      add_next_stamp(row, stamp.published_at_ns, stamp.detected_at_ns);
+  }
+
+  // For a row after all that have one.
+  void add_next_stamp(std::uint32_t row, std::int64_t published_at_ns, std::int64_t detected_at_ns) {
+    const std::uint32_t count = stamp_count;
+    stamp_rows[count] = static_cast<std::uint16_t>(row);
+    stamps[count] = {published_at_ns, detected_at_ns};
     std::atomic_signal_fence(std::memory_order_release);  // the process may be killed at any instruction
-    ++stamp_count;
+    stamp_count = count + 1;
   }
 
   const Stamp* stamp_of(std::uint32_t row) const {

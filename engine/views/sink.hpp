@@ -14,7 +14,7 @@ class Sink {
  public:
   virtual ~Sink() = default;
 
-  // An alert is likely to follow in a few nanoseconds.
+  // The views have decided on an alert, which follows in a few nanoseconds.
   virtual void expect_alert() {}
   // The sink may fill in what only it knows.
   virtual void on_alert(Finding& /*finding*/) {}
