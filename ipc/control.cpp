@@ -91,9 +91,9 @@ std::optional<std::vector<std::string>> ask_engine(std::string_view engine, Pack
   return connection ? connection->ask(kind, payload) : std::nullopt;
 }
 
-void Connection::wait_for_hang_up() {
+bool Connection::await_hang_up(int timeout_ms) {
   pollfd event{.fd = socket_.get(), .events = POLLRDHUP};
-  TEMP_FAILURE_RETRY(poll(&event, 1, -1));
+  return TEMP_FAILURE_RETRY(poll(&event, 1, timeout_ms)) > 0;
 }
 
 void Connection::hang_up() { shutdown(socket_.get(), SHUT_RDWR); }

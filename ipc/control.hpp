@@ -70,11 +70,14 @@ class Connection {
   // For a query, which may take long to answer, or to read.
   void wait_without_limit();
 
-  void wait_for_hang_up();
+  void wait_for_hang_up() { await_hang_up(-1); }
+  bool has_hung_up() { return await_hang_up(0); }
   // Ends any wait on this connection, from another thread.
   void hang_up();
 
  private:
+  bool await_hang_up(int timeout_ms);
+
   Descriptor socket_;
 };
 

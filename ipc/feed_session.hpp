@@ -34,6 +34,8 @@ class FeedSession {
 
   // The rest are for when the engine has ended.
 
+  // Whether a later engine has begun to read the rings.
+  bool has_passed_on() const { return FeedLayout::header(segment_.data()).run != engine_.header().run; }
   // Returns false unless the next engine has taken the rings over.
   bool follow(EngineLink& successor);
   // For an engine that has not. Records with a position are left out, since their source still has them.

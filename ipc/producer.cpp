@@ -185,7 +185,7 @@ class Producer::Impl {
   // Of all that the engine has read.
   bool is_on_disk() {
     const ipc::EngineLink& engine = session_.engine();
-    return !engine.header().has_storage || engine.header().has_stored_all ||
+    return !engine.header().has_storage || (engine.header().has_stored_all && !session_.has_passed_on()) ||
            ipc::ask_engine(options_.engine, ipc::PacketKind::sync, to_bytes(run()));
   }
 

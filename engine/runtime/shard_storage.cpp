@@ -59,7 +59,13 @@ ShardStart ShardStorage::prepare(const views::Settings& settings, LogRing& ring)
   } else if (store_.journal().has_lost_rows()) {
     keeper_.take_snapshot();  // so that the next start need not cross the gap
   }
-  attempt(Job::housekeeping, [&] { keeper_.remove_expired(); });
+  attempt(Job::housekeeping, [&] {
+    // With records gone, only another snapshot can stand in for a bad one.
+    if (const store::Inventory listed = store_.inventory();
+        !listed.has_all_records() && listed.snapshots.size() < 2)
+      keeper_.take_snapshot();
+    keeper_.remove_expired();
+  });
 
   store::Progress progress = store_.progress();
   recorder_ = std::make_unique<store::Recorder>(store_.schema(), settings, progress.seqs);
@@ -117,10 +123,13 @@ bool ShardStorage::finish() {
 }
 
 bool ShardStorage::sync() {
-  return has_room_for_results() && attempt(Job::journal, [&] {
-           catch_up();
-           store_.journal().sync();
-         });
+  const bool has_room = has_room_for_results();
+  return attempt(Job::journal,
+                 [&] {
+                   if (has_room) catch_up();
+                   store_.journal().sync();
+                 }) &&
+         has_room;
 }
 
 // Or the tables' fault would become one of memory.

@@ -116,8 +116,12 @@ void answer_query(ipc::Connection& client, ArchiveReader request, const EnginePa
   const auto kind = request.take<ipc::QueryKind>();
   const auto query = request.take<Query>();
   client.wait_without_limit();
-  const auto shards =
-      access_for(engine, kind != ipc::QueryKind::thresholds && kind != ipc::QueryKind::averages);
+  auto shards = access_for(engine, kind != ipc::QueryKind::thresholds && kind != ipc::QueryKind::averages);
+  for (store::ShardAccess& shard : shards) {
+    shard.between_reads = [&] {
+      if (client.has_hung_up()) throw Error("nobody waits for the answer");
+    };
+  }
   ipc::with_result_of(kind, [&]<class Result>(const Result&) {
     send_results<Result>(client, [&](store::Emit<Result> emit) { store::answer(shards, query, emit); });
   });

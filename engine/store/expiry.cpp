@@ -8,6 +8,13 @@ Position needed_from(const Inventory& inventory) {
   return inventory.snapshots.empty() ? 0 : inventory.snapshots.front().first;
 }
 
+void rewrite(ShardStore& store, const Segment& segment,
+             absl::FunctionRef<bool(const views::Block&, std::uint32_t)> keep) {
+  unless_damaged(store.warn(),
+                 [&] { store.journal().replace(rewrite_segment(store.folder(), segment, keep)); });
+  store.commit();  // so that new results do not wait for the next segment too
+}
+
 }  // namespace
 
 Expiry::Cut::Cut(std::optional<std::int64_t> age_ns, std::int64_t now_ns) {
@@ -38,18 +45,18 @@ bool Expiry::is_due(const ShardStore& store) const {
 }
 
 bool Expiry::needs_snapshot(const ShardStore& store) const {
-  return std::ranges::any_of(store.journal().segments(),
-                             [&, needed = needed_from(store.inventory())](const Segment& segment) {
-                               return segment.extent.end > needed && is_due(segment);
-                             });
+  const Inventory inventory = store.inventory();
+  return std::ranges::any_of(store.journal().segments(), [&](const Segment& segment) {
+    return is_due(segment) && (segment.extent.end > needed_from(inventory) || inventory.snapshots.size() < 2);
+  });
 }
 
 void Expiry::apply(ShardStore& store) const {
   // First, since a candle may still have to be aggregated from the bars, and so that a crash cannot
   // leave records gone while the manifest says that none is.
   store.commit([&](Inventory& inventory) {
-    thin_table<StoredAlert>(store.folder(), inventory, alerts_);
-    thin_table<StoredCandle>(store.folder(), inventory, candles_);
+    thin_table<StoredAlert>(store, inventory, alerts_);
+    thin_table<StoredCandle>(store, inventory, candles_);
     for (const Segment& segment : store.journal().segments()) {
       if (!is_due(segment)) continue;
       const auto note = [](std::int64_t& removed_ns, TimeRange times, Cut cut) {
@@ -83,15 +90,14 @@ void Expiry::thin_journal(ShardStore& store) const {
     if (trades_.takes_all(segment.extent.trades) && bars_.takes_all(segment.extent.bars)) {
       journal.forget(segment);
     } else {
-      journal.replace(
-          rewrite_segment(store.folder(), segment,
-                          [&](const views::Block& block, std::uint32_t row) { return keeps(block, row); }));
+      rewrite(store, segment,
+              [&](const views::Block& block, std::uint32_t row) { return keeps(block, row); });
     }
   }
 }
 
 template <class Row>
-void Expiry::thin_table(const Path& folder, Inventory& inventory, Cut cut) {
+void Expiry::thin_table(const ShardStore& store, Inventory& inventory, Cut cut) {
   // Once any file is due, all are cut at the same time, since a candle's changes may lie in several.
   if (std::ranges::none_of(inventory.files<Row>(),
                            [&](const TableFile& file) { return cut.is_due(file.ends); }))
@@ -101,18 +107,20 @@ void Expiry::thin_table(const Path& folder, Inventory& inventory, Cut cut) {
     if (cut.takes_all(file.ends)) continue;
     kept.push_back(file);
     if (file.ends.least >= cut.time_ns) continue;
-    std::vector<Row> rows;
-    read_table_file(folder, file, {}, rows);
-    std::vector<const Row*> young;
-    for (const Row& row : rows) {
-      if (inventory.end_of(row) >= cut.time_ns) young.push_back(&row);
-    }
-    kept.back() = inventory.write_table(folder, young);
+    unless_damaged(store.warn(), [&] {
+      std::vector<Row> rows;
+      read_table_file(store.folder(), file, {}, rows);
+      std::vector<const Row*> young;
+      for (const Row& row : rows) {
+        if (inventory.end_of(row) >= cut.time_ns) young.push_back(&row);
+      }
+      kept.back() = inventory.write_table(store.folder(), young);
+    });
   }
   inventory.files<Row>() = std::move(kept);
 }
 
-void compact_journal(ShardStore& store) {
+void compact_journal(ShardStore& store, const std::stop_token& stop) {
   constexpr std::uint64_t few_rows = 1'000;
   constexpr std::uint64_t worth_packing = 16;
   const Inventory inventory = store.inventory();
@@ -121,9 +129,8 @@ void compact_journal(ShardStore& store) {
     if (segment.entries < worth_packing ||
         segment.extent.end - segment.extent.first > few_rows * segment.entries)
       continue;
-    store.journal().replace(
-        rewrite_segment(store.folder(), segment, [](const views::Block&, std::uint32_t) { return true; }));
-    store.commit();
+    if (stop.stop_requested()) return;
+    rewrite(store, segment, [](const views::Block&, std::uint32_t) { return true; });
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <stop_token>
 
 #include "engine/store/retention.hpp"
 #include "engine/store/shard_store.hpp"
@@ -16,7 +17,7 @@ class Expiry {
   // Whether something has outstayed its age by a sixteenth. The slack spares a file from being rewritten
   // again and again.
   bool is_due(const ShardStore& store) const;
-  // Whether that is in a part of the journal that a snapshot still needs.
+  // Whether that is in a part of the journal that recovery may still need.
   bool needs_snapshot(const ShardStore& store) const;
 
   void apply(ShardStore& store) const;
@@ -38,7 +39,7 @@ class Expiry {
   bool keeps(const views::Block& block, std::uint32_t row) const;
   void thin_journal(ShardStore& store) const;
   template <class Row>
-  static void thin_table(const Path& folder, Inventory& inventory, Cut cut);
+  static void thin_table(const ShardStore& store, Inventory& inventory, Cut cut);
 
   Cut trades_;
   Cut bars_;
@@ -47,6 +48,6 @@ class Expiry {
 };
 
 // A quiet market leaves small entries, which compress badly. This packs the segments that have them.
-void compact_journal(ShardStore& store);
+void compact_journal(ShardStore& store, const std::stop_token& stop = {});
 
 }  // namespace tapeline::store

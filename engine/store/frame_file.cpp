@@ -30,9 +30,12 @@ std::uint64_t checksum_of(std::string_view payload) { return XXH3_64bits(payload
 }
 
 void sync_descriptor(const Descriptor& file, const Path& path, int (*call)(int)) {
-  if (call(file.get()) != 0)
-    throw SyncFailed(
-        fmt::format("cannot sync {}: {}", path.string(), std::generic_category().message(errno)));
+  if (call(file.get()) != 0) {
+    const std::string cause = std::generic_category().message(errno);
+    // The cache may hold pages that never reached the disk. The next engine must not be misled by them.
+    posix_fadvise(file.get(), 0, 0, POSIX_FADV_DONTNEED);
+    throw SyncFailed(fmt::format("cannot sync {}: {}", path.string(), cause));
+  }
   reach(Step::file_synced);
 }
 

@@ -49,6 +49,18 @@ class MissingFile : public Error {
   using Error::Error;
 };
 
+// Housekeeping reports a bad file, leaves it as it is, and goes on with the others.
+template <class Work>
+void unless_damaged(const Warn& warn, Work work) {
+  try {
+    work();
+  } catch (const Damaged& damage) {
+    warn(damage.what());
+  } catch (const MissingFile& missing) {
+    warn(missing.what());
+  }
+}
+
 // Stays readable after the file has been removed. Null if there is no such file.
 using OpenFile = std::shared_ptr<const Descriptor>;
 OpenFile open_if_present(const Path& path);

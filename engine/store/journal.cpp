@@ -159,9 +159,11 @@ Position Journal::synced_end() const {
   return synced_end_;
 }
 
-std::vector<Segment> Journal::segments() const {
+std::vector<Segment> Journal::segments(Position ending_after) const {
   const std::scoped_lock lock(mutex_);
-  return segments_;
+  return {std::ranges::partition_point(segments_,
+                                       [&](const Segment& one) { return one.extent.end <= ending_after; }),
+          segments_.end()};
 }
 
 ClosedSegments Journal::closed_segments(Position until) const {

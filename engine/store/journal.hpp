@@ -44,7 +44,7 @@ class Journal {
 
   Position end() const;
   Position synced_end() const;
-  std::vector<Segment> segments() const;
+  std::vector<Segment> segments(Position ending_after = 0) const;
   ClosedSegments closed_segments(Position until) const;
 
  private:

@@ -13,11 +13,12 @@ void Keeper::work(const std::stop_token& stop) {
   const std::uint64_t cost = cost_of_replay();
   if (now >= no_snapshot_before_ &&
       (cost >= rows_per_snapshot_ || (cost != 0 && now - last_snapshot_ >= std::chrono::hours(24)))) {
+    no_snapshot_before_ = now + std::chrono::seconds(30);  // if it fails, expiry gets its turn to make room
     take_snapshot(stop);
     // In a flood, snapshots get a bounded share of the time.
     no_snapshot_before_ = Clock::now() + 3 * (Clock::now() - now);
   } else if (std::exchange(may_compact_, false)) {
-    compact_journal(*store_);
+    compact_journal(*store_, stop);
   } else if (now >= no_expiry_before_) {
     no_expiry_before_ = now + std::chrono::seconds(2);
     remove_expired(stop);
@@ -29,9 +30,8 @@ std::uint64_t Keeper::cost_of_replay() const {
   constexpr std::uint64_t rows_per_entry = 40;
   const Position from = store_->snapshot_end();
   std::uint64_t cost = 0;
-  for (const Segment& segment : store_->journal().segments()) {
-    if (segment.extent.end > from)
-      cost += segment.extent.end - std::max(from, segment.extent.first) + rows_per_entry * segment.entries;
+  for (const Segment& segment : store_->journal().segments(from)) {
+    cost += segment.extent.end - std::max(from, segment.extent.first) + rows_per_entry * segment.entries;
   }
   return cost;
 }

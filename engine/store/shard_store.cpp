@@ -50,19 +50,34 @@ void write_recent(const Holdings& holdings, Inventory& inventory) {
   auto& files = inventory.files<Row>();
   std::vector<Row> earlier;
   if (!files.empty() && files.back().rows < rows_per_file<Row> / 2) {
-    try {
+    unless_damaged(holdings.warn, [&] {
       earlier.reserve(files.back().rows);
       read_table_file(holdings.folder, files.back(), {}, earlier);
       std::ranges::for_each(earlier, add);
       std::rotate(rows.begin(), rows.end() - std::ssize(earlier), rows.end());
       files.pop_back();
-    } catch (const Damaged& damage) {
-      holdings.warn(damage.what());  // it stays as it is, and new results do not wait for it
-    } catch (const MissingFile& missing) {
-      holdings.warn(missing.what());
-    }
+    });
   }
   files.push_back(inventory.write_table(holdings.folder, rows));
+}
+
+// Files that someone has removed are given up, unless it is the manifest that is out of date.
+template <class Row>
+void forget_missing(const Path& folder, Inventory& inventory, const Warn& warn) {
+  const auto is_later = [&](const std::filesystem::directory_entry& file) {
+    const auto numbered = parse_file_name(file.path().filename().string());
+    return numbered && numbered->kind == table_kind<Row> && numbered->number > inventory.last_file_number;
+  };
+  std::erase_if(inventory.files<Row>(), [&](const TableFile& file) {
+    const Path path = folder / file_name(table_kind<Row>, file.number);
+    if (std::filesystem::exists(path)) return false;
+    if (std::any_of(std::filesystem::directory_iterator(folder), {}, is_later))
+      throw Error(
+          path.string() +
+          " is missing, and the manifest is older than the files beside it; restore the whole directory");
+    warn(path.string() + " is missing, so its results are given up");
+    return true;
+  });
 }
 
 Inventory with_recent_written(const Holdings& holdings) {
@@ -83,6 +98,8 @@ ShardStore::ShardStore(Path folder, Warn warn)
 void ShardStore::prepare_for_writing() {
   make_directory(folder_);
   if (!std::filesystem::exists(folder_ / manifest_name)) commit();
+  forget_missing<StoredAlert>(folder_, state_.inventory, warn_);
+  forget_missing<StoredCandle>(folder_, state_.inventory, warn_);
   journal_.repair();
 }
 

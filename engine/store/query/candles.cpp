@@ -1,5 +1,6 @@
 // Queries for candles. Any file may hold a change to any candle, so the files are read in the order of their
-// earliest candles, and a candle is given once no unread file can hold a change to it.
+// earliest candles, and a candle is given once no unread file can hold a change to it. If that leaves too
+// many rows waiting, the later ones are left for another pass.
 #include <deque>
 #include <numeric>
 
@@ -40,19 +41,41 @@ class CandleQuery {
   }
 
   void run(Emit<Candle> emit) {
+    for (const std::int64_t last_ns = times_.most; run_pass(emit) && times_.most < last_ns;)
+      select_times({times_.most + 1, last_ns});
+  }
+
+ private:
+  bool run_pass(Emit<Candle> emit) {
     constexpr std::size_t least_rows_per_sort = 16 << 10;
+    constexpr std::size_t most_waiting_rows = 256 << 10;
     std::vector<std::uint32_t> order(sources_.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::uint32_t source) { return sources_[source].earliest_ns; });
     for (auto next = order.begin(); next != order.end();) {
-      const std::size_t enough = std::max(least_rows_per_sort, 2 * rows_.size());
+      const std::size_t enough = std::max(least_rows_per_sort, rows_.size() + rows_.size() / 2);
       while (next != order.end() && rows_.size() < enough) read(*next++);
+      if (rows_.size() > most_waiting_rows)
+        select_times({times_.least, std::clamp(median_time_ns(), times_.least, times_.most)});
       if (!emit_before(next != order.end() ? settled_before(sources_[*next].earliest_ns) : INT64_MAX, emit))
-        return;
+        return false;
     }
+    return true;
   }
 
- private:
+  void select_times(TimeRange times) {
+    times_ = times;
+    for (ShardCandles& shard : shards_) shard.selection.times = stored_times();
+  }
+
+  std::int64_t median_time_ns() const {
+    std::vector<std::int64_t> times(rows_.size());
+    std::ranges::transform(rows_, times.begin(), &StoredCandle::time_ns);
+    const auto middle = times.begin() + std::ssize(times) / 2;
+    std::ranges::nth_element(times, middle);
+    return *middle;
+  }
+
   void add_shard(const ShardAccess& access, const Query& query) {
     const Schema schema = access.store->schema();
     const std::vector<std::uint32_t> in_use = schema.series_of(schema.settings);
@@ -169,9 +192,10 @@ class CandleQuery {
       const ShardCandles& shard = shards_[sources_[row_sources_[index]].shard];
       const std::uint32_t place = shard.places[row.series];
       const std::int64_t start_ns = plan_[place].start_of(row.time_ns);
+      if (!times_.holds(start_ns)) continue;
       if (start_ns >= end_ns) {
         waiting.push_back(index);
-      } else if (times_.holds(start_ns)) {
+      } else {
         const auto second = static_cast<std::uint64_t>(start_ns / second_ns - INT64_MIN / second_ns);
         keys_.push_back(sort_key(second << rank_bits | shard.ranks.at(row.asset), place, index));
       }
@@ -243,7 +267,7 @@ class CandleQuery {
     return true;
   }
 
-  TimeRange times_;
+  TimeRange times_;  // of this pass
   std::vector<PlannedSeries> plan_;
   std::deque<ShardCandles> shards_;
   std::vector<Source> sources_;

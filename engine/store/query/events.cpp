@@ -10,10 +10,12 @@ namespace {
 template <class Row>
 struct Reading {
   Reading(const ShardAccess& shard, std::uint32_t index, const Query& query)
-      : held(shard.holdings()),
+      : access(&shard),
+        held(shard.holdings()),
         shard_index(index),
         selection{times_of(query), held.assets_named(query.assets)} {}
 
+  const ShardAccess* access;
   Holdings held;
   std::uint32_t shard_index;
   Selection selection;
@@ -113,6 +115,7 @@ bool has_row(ShardReading& reading) {
   while (reading.next == reading.rows.size()) {
     reading.rows.clear();
     reading.next = 0;
+    reading.access->between_reads();
     if (!reading.read_some()) return false;
   }
   return true;

@@ -14,7 +14,8 @@ namespace tapeline::store {
 struct ShardAccess {
   const ShardStore* store = nullptr;  // thresholds and averages need none
   ViewsAccess views;
-  std::function<void()> catch_up;  // passes to the store all that the views have applied
+  std::function<void()> catch_up;               // passes to the store all that the views have applied
+  std::function<void()> between_reads = [] {};  // may throw, to end a long search
 
   Holdings holdings() const {
     catch_up();
