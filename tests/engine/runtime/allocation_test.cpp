@@ -8,6 +8,7 @@
 
 #include "tests/engine/runtime/test_engine.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/scratch_directory.hpp"
 
 namespace {
 
@@ -46,7 +47,10 @@ namespace tapeline::testing {
 namespace {
 
 TEST_CASE("a shard allocates nothing while it serves a steady market") {
-  const TestEngine engine(config_with({{"intervals", "1m"}}));
+  const ScratchDirectory scratch;
+  TestEngine engine;
+  if (GENERATE(false, true)) engine.store_in(scratch.path("data"));
+  engine.start(config_with({{"intervals", "1m"}}));
   auto alerts = engine.subscriber<Alert>();
   auto candles = engine.subscriber<Candle>({}, true);
   auto averages = engine.subscriber<Average>();

@@ -173,6 +173,31 @@ TEST_CASE("results that fill several table files read as one table") {
   }
 }
 
+TEST_CASE("a history loaded asset by asset, so that every file spans all of it, reads in order") {
+  constexpr std::int64_t assets = 8;
+  constexpr std::int64_t hours = 45'000;
+  constexpr std::int64_t first_ns = 10'000 * day_ns;
+  StoreRig rig(config_with({{"intervals", "1h"}}));
+  Producer producer = rig.engine().producer();
+  for (std::int64_t asset = 0; asset < assets; ++asset) {
+    const Asset handle = producer.asset(std::to_string(asset));
+    for (std::int64_t hour = 0; hour < hours; ++hour)
+      producer.publish(
+          bar_at(first_ns + hour * hour_ns, static_cast<double>(hour * assets + asset)).as_bar(handle));
+  }
+  producer.flush();
+  for (const std::int64_t length : {1, 3}) {
+    const auto candles = rig.ask_engine<Candle>({.interval = std::to_string(length) + "h"});
+    REQUIRE(std::ssize(candles) == assets * hours / length);
+    std::int64_t index = 0;
+    CHECK(std::ranges::all_of(candles, [&](const Candle& candle) {
+      const std::int64_t hour = index / assets * length;
+      return candle.open == static_cast<double>(hour * assets + index++ % assets) &&
+             candle.start_ns == first_ns + hour * hour_ns && candle.volume == static_cast<double>(length);
+    }));
+  }
+}
+
 TEST_CASE("a query during a feed sees all that came before it, and nothing twice") {
   const Records records =
       random_trades(1, {.records = 20'000, .assets = 1, .mean_step_ns = 20 * second_ns, .odd_share = 0});

@@ -19,6 +19,28 @@ store::Path folder_after_feed(StoreRig& rig) {
 
 views::Settings& settings_of(Manifest& manifest) { return manifest.inventory.schema.settings; }
 
+TEST_CASE("a manifest restored without its files is refused, and a removed table is given up") {
+  namespace fs = std::filesystem;
+  StoreRig rig;
+  const store::Path folder = folder_after_feed(rig);
+  fs::copy_file(folder / "manifest", folder / "old");
+  rig.restart();
+  rig.feed(random_trades(2, {.records = 500}));
+  rig.stop();
+  fs::rename(folder / "manifest", folder / "new");
+  fs::rename(folder / "old", folder / "manifest");
+  CHECK_THROWS_WITH(rig.restart(), ContainsSubstring("restore the whole directory"));
+  REQUIRE(rig.count_files("alerts-") == 1);
+
+  fs::rename(folder / "new", folder / "manifest");
+  for (const auto& file : fs::directory_iterator(folder)) {
+    if (file.path().filename().string().starts_with("alerts-")) fs::remove(file);
+  }
+  rig.restart();
+  CHECK(rig.ask_engine<Alert>().empty());
+  CHECK_FALSE(rig.ask_engine<Candle>().empty());
+}
+
 TEST_CASE("a manifest with a setting or a number out of range is reported as corrupt") {
   StoreRig rig;
   const store::Path path = folder_after_feed(rig) / "manifest";
