@@ -83,8 +83,12 @@ void Engine::start(const EngineOptions& options) {
 void Engine::start_shards(const EngineOptions& options, const ipc::EngineHeader& header) {
   for (ipc::ShardOutput& output : ipc::EngineLayout::parts(segment_.data(), cores_.size())) {
     const auto index = static_cast<std::uint32_t>(shards_.size());
-    ShardStart start = storage_ ? storage_->take_start(index)
-                                : ShardStart{std::make_unique<views::Views>(options.config.views)};
+    ShardStart start;
+    if (storage_) {
+      start = storage_->take_start(index);
+    } else {
+      start.views = std::make_unique<views::Views>(options.config.views);
+    }
     output.alerts.seq_before = start.progress.seqs.alerts;
     output.candles.seq_before = start.progress.seqs.candles;
     shards_.emplace_back(std::move(start), options.config, output, header.ns_per_tick, cores_[index],

@@ -22,9 +22,9 @@ std::optional<FeedId> find_session(const std::vector<store::Ledger>& ledgers, st
 
 }  // namespace
 
-Feeds::Feeds(const Options& options, std::deque<ShardThread>& shards,
-             const std::vector<store::Ledger>& ledgers, std::vector<LeftFeed> left)
-    : options_(options), shards_(&shards) {
+Feeds::Feeds(Options options, std::deque<ShardThread>& shards, const std::vector<store::Ledger>& ledgers,
+             std::vector<LeftFeed> left)
+    : options_(std::move(options)), shards_(&shards) {
   remember(ledgers);
   for (const LeftFeed& feed : left) {
     if (const auto known = find_session(ledgers, feed.session)) std::erase(spare_numbers_, known->number);

@@ -29,7 +29,7 @@ class Feeds {
   };
 
   // The ledgers are by shard, and empty without storage.
-  Feeds(const Options& options, std::deque<ShardThread>& shards, const std::vector<store::Ledger>& ledgers,
+  Feeds(Options options, std::deque<ShardThread>& shards, const std::vector<store::Ledger>& ledgers,
         std::vector<LeftFeed> left);
   Feeds(const Feeds&) = delete;
   Feeds& operator=(const Feeds&) = delete;

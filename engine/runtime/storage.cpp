@@ -115,6 +115,7 @@ bool Storage::finish() {
     log_->remove();
   } catch (const Error& error) {
     spdlog::warn("{}", error.what());  // the next engine takes this for a kill, which loses nothing
+    if (std::error_code unknown; !std::filesystem::exists(directory_, unknown) && !unknown) log_->remove();
   }
   return true;
 }

@@ -173,6 +173,8 @@ void sync_path(const Path& path) {
 
 void make_directory(const Path& path) {
   if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) return;
+  if (std::filesystem::exists(std::filesystem::symlink_status(path)) && !std::filesystem::is_directory(path))
+    throw Error(path.string() + " is not a directory, nor a link to one");
   if (!std::filesystem::exists(path.parent_path())) make_directory(path.parent_path());
   const bool is_made = mkdir(path.c_str(), 0700) == 0 && chmod(path.c_str(), 0700) == 0;
   if (!is_made && !(errno == EEXIST && std::filesystem::is_directory(path)))

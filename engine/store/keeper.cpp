@@ -7,6 +7,8 @@
 namespace tapeline::store {
 
 void Keeper::work(const std::stop_token& stop) {
+  if (!std::filesystem::exists(store_->folder()))
+    throw Error(store_->folder().string() + " has been removed or moved");
   if (store_->backlog() >= 1) store_->commit();
 
   const auto now = Clock::now();

@@ -35,12 +35,13 @@ struct StoredSeries {
   views::Interval interval;
   std::string tz;
   std::int64_t offset_ns = 0;
-  Position stored_until = 0;  // when it was last taken out of use
+  Position stored_until = 0;               // when it was last taken out of use
+  std::int64_t whole_from_ns = INT64_MIN;  // `retain` had removed earlier records when it was built
 
   views::BucketFinder buckets() const { return {views::Calendar(tz, offset_ns), interval}; }
 
   static auto fields(auto& self) {
-    return std::tie(self.view, self.interval, self.tz, self.offset_ns, self.stored_until);
+    return std::tie(self.view, self.interval, self.tz, self.offset_ns, self.stored_until, self.whole_from_ns);
   }
 };
 
@@ -50,8 +51,8 @@ struct Schema {
   std::vector<std::string> alert_views;
   std::vector<StoredSeries> series;
 
-  // Makes these the settings from this position on.
-  void change_to(const views::Settings& wanted, Position position);
+  // Makes these the settings from this position on, when records up to that time have been removed.
+  void change_to(const views::Settings& wanted, Position position, std::int64_t removed_ns);
 
   // In the order in which Views with some of the settings in use would have them.
   std::vector<std::uint32_t> alert_views_of(const views::Settings& some) const;

@@ -28,11 +28,14 @@ std::uint32_t number_in(const std::vector<std::string>& known, const std::string
 
 }  // namespace
 
-void Schema::change_to(const views::Settings& wanted, Position position) {
-  for (const std::uint32_t number : series_of(settings)) series.at(number).stored_until = position;
+void Schema::change_to(const views::Settings& wanted, Position position, std::int64_t removed_ns) {
+  const std::vector<std::uint32_t> had = series_of(settings);
+  for (const std::uint32_t number : had) series.at(number).stored_until = position;
   settings = wanted;
   for (const StoredSeries& one : list_series(settings)) {
-    if (number_in(series, one) == series.size()) series.push_back(one);
+    const std::uint32_t number = number_in(series, one);
+    if (number == series.size()) series.push_back(one);
+    if (std::ranges::count(had, number) == 0) series[number].whole_from_ns = removed_ns;
   }
   for (const views::OutlierSettings& view : settings.outliers) {
     if (number_in(alert_views, view.name) == alert_views.size()) alert_views.push_back(view.name);

@@ -153,7 +153,9 @@ void ShardStore::write_tables() {
 
 void ShardStore::change_settings(const views::Settings& settings) {
   const std::scoped_lock lock(mutex_);
-  state_.inventory.schema.change_to(settings, state_.progress.position);
+  state_.inventory.schema.change_to(
+      settings, state_.progress.position,
+      std::max(state_.inventory.trades_removed_ns, state_.inventory.bars_removed_ns));
   state_.inventory.snapshots.clear();
 }
 

@@ -248,9 +248,12 @@ void add_run(CLI::App& app, Action& action) {
       app, action, "run", "Apply the views to files or to stored history", cli::run);
   add_result_kind(command, "--emit", arguments.kind, "Which results (default: alerts)");
   add_format(command, arguments.format);
-  add_data(command, arguments.data, "Replay this data directory, in place of files");
+  CLI::Option* data = add_data(command, arguments.data, "Replay this data directory, in place of files");
   add_views(command, arguments.views);
   add_files(command, arguments.files);
+  for (CLI::Option* option :
+       command.get_options([](CLI::Option* one) { return one->get_group() == "Reading files"; }))
+    option->excludes(data);
   command.footer(
       "Examples:\n  tapeline run trades.csv --min-trades 1000\n  tapeline run bars.csv --emit candles "
       "--interval 1d --tz Europe/London\n  tapeline run --data ~/.local/state/tapeline/default --quantile "

@@ -26,7 +26,10 @@ store::Path directory_to_read(const QueryArguments& arguments) {
   if (!arguments.data.empty()) return arguments.data;
   if (ipc::EngineLink::open(arguments.name)) return {};
   store::Path usual = runtime::default_data_directory(arguments.name);
-  if (std::filesystem::exists(usual)) return usual;
+  if (std::filesystem::exists(usual)) {
+    output::note(fmt::format("no engine named '{}' is running; reading {}", arguments.name, usual.string()));
+    return usual;
+  }
   throw Error(
       fmt::format("no engine named '{}' is running, and there is no {}; start one, or give --data DIR",
                   arguments.name, usual.string()));
@@ -35,7 +38,9 @@ store::Path directory_to_read(const QueryArguments& arguments) {
 template <class Result>
 void write_answer(const QueryArguments& arguments, const store::Path& directory) {
   output::RowWriter rows(arguments.format, output::live_row(Result{}));
+  bool has_rows = false;
   const auto write = [&](const Result& result) {
+    has_rows = true;
     rows.write(output::live_row(result));
     return true;
   };
@@ -46,6 +51,11 @@ void write_answer(const QueryArguments& arguments, const store::Path& directory)
     store::answer<Result>(data.shards(), arguments.query, write);
   }
   rows.finish();
+  if (!has_rows && !arguments.query.interval.empty() && arguments.query.limit != 0) {
+    output::note(
+        "no stored candle fits; if bars were fed that are longer than the stored intervals, `run --data DIR "
+        "--emit candles` makes theirs");
+  }
 }
 
 }  // namespace
@@ -53,7 +63,9 @@ void write_answer(const QueryArguments& arguments, const store::Path& directory)
 std::int64_t parse_time_ns(const std::string& text) {
   const feeders::TimeRules rules{.zone = absl::UTCTimeZone()};
   const feeders::ParsedTime time = feeders::TimeParser(rules).parse(text);
-  if (time.fault == feeders::TimeFault::none) return time.time_ns;
+  // A few digits are more likely a year or a month than a moment in 1970.
+  const bool is_doubtful = text.size() < 8 && text != "0";
+  if (time.fault == feeders::TimeFault::none && !is_doubtful) return time.time_ns;
   throw UsageError(
       fmt::format("'{}' is not a time: write one such as 2024-05-13, 2024-05-13T09:30:00-04:00 or "
                   "1715607000",

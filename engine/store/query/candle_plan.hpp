@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/store/manifest.hpp"
+#include "engine/store/query/query.hpp"
 #include "engine/views/calendar.hpp"
 
 namespace tapeline::store {
@@ -23,6 +23,6 @@ struct PlannedSeries {
 };
 
 // With no interval, every series in use. Throws UsageError if no view can give the interval.
-std::vector<PlannedSeries> plan_series(const Schema& schema, const std::string& interval);
+std::vector<PlannedSeries> plan_series(Shards shards, const Query& query);
 
 }  // namespace tapeline::store

@@ -35,7 +35,7 @@ struct ShardCandles {
 class CandleQuery {
  public:
   CandleQuery(Shards shards, const Query& query)
-      : times_(times_of(query)), plan_(plan_series(shards.front().store->schema(), query.interval)) {
+      : times_(times_of(query)), plan_(plan_series(shards, query)) {
     for (const ShardAccess& shard : shards) add_shard(shard, query);
     rank_assets();
   }

@@ -20,6 +20,7 @@ views::Settings views_needed(const ShardStore& store, StoredData::Need need) {
 }  // namespace
 
 StoredData::StoredData(const Path& directory, Need need, const Warn& warn) {
+  if (!std::filesystem::exists(directory)) throw Error(directory.string() + ": no such directory");
   const auto description = read_description(directory);
   if (!description) throw Error(directory.string() + " holds no data of tapeline's; `serve --data` makes it");
   for (std::uint32_t shard = 0; shard < description->shard_count; ++shard) {

@@ -1,4 +1,3 @@
-#include "engine/store/query/candle_plan.hpp"
 #include "tests/engine/store/rig.hpp"
 #include "tests/model/admission_model.hpp"
 #include "tests/model/candle_scenario.hpp"
@@ -83,9 +82,8 @@ TEST_CASE("a roll-up is the candle that a view with its interval would have") {
 TEST_CASE("an interval whose buckets cut through the stored ones is refused") {
   const auto [stored, wanted] = GENERATE(table<const char*, const char*>(
       {{"4h", "6h"}, {"4h", "1h"}, {"1d", "12h"}, {"2d", "1w"}, {"7d", "1w"}, {"1w", "14d"}, {"1w", "1mo"}}));
-  store::Schema schema;
-  schema.change_to({.candles = {with_intervals({}, {stored})}}, 0);
-  CHECK_THROWS_AS(store::plan_series(schema, wanted), UsageError);
+  const StoreRig rig(config_of(with_intervals({}, {stored})));
+  CHECK_THROWS_AS(rig.ask_engine<Candle>({.interval = wanted}), UsageError);
 }
 
 TEST_CASE("history that is loaded newest year first, then corrected, gives the right candles") {

@@ -41,6 +41,18 @@ Records old_and_new(Records (*make)(std::uint64_t, const Market&), std::uint64_t
 
 const auto is_new = [](const auto& row) { return row.time_ns >= days_ago(25); };
 
+TEST_CASE("an interval that is built from what retain has left does not stand in for a whole one") {
+  Config config = retaining(&store::Retention::trades_ns);
+  StoreRig rig(config);
+  rig.feed(old_and_new(random_trades, 1));
+  rig.restart();
+  const auto weeks = rig.ask<Candle>({.interval = "1w"});
+  REQUIRE(weeks.front().start_ns < days_ago(90));
+  config.views.candles[0].intervals.push_back(views::Interval::parse("1w"));
+  rig.start(config);
+  CHECK(mismatch(rig.ask<Candle>({.interval = "1w"}), weeks) == no_fault);
+}
+
 TEST_CASE("retain removes what is old of one kind, and leaves the rest and the views as they were") {
   using store::Retention;
   const auto [kind, files] = GENERATE(

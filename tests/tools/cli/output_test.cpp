@@ -184,6 +184,8 @@ TEST_CASE("wrong usage exits with 2, names the mistake, and prints no result") {
       {"serve --name ../up", "name"},
       {"serve --ephemeral --data here", "--data"},
       {"run - --data here", "--data"},
+      {"run --data here --asset X", "--asset"},
+      {"query trades --since 2013", "not a time"},
   };
   for (const auto& [line, cause] : mistakes) {
     CAPTURE(line);
