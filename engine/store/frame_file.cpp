@@ -172,14 +172,18 @@ void sync_path(const Path& path) {
 }
 
 void make_directory(const Path& path) {
-  if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) return;
-  if (std::filesystem::exists(std::filesystem::symlink_status(path)) && !std::filesystem::is_directory(path))
-    throw Error(path.string() + " is not a directory, nor a link to one");
-  if (!std::filesystem::exists(path.parent_path())) make_directory(path.parent_path());
-  const bool is_made = mkdir(path.c_str(), 0700) == 0 && chmod(path.c_str(), 0700) == 0;
-  if (!is_made && !(errno == EEXIST && std::filesystem::is_directory(path)))
-    throw_write_error("cannot make the directory " + path.string());
-  sync_path(path.parent_path());
+  Path made;
+  for (const Path& part : std::filesystem::absolute(path)) {
+    made /= part;
+    if (std::error_code unknown; std::filesystem::is_directory(made, unknown)) continue;
+    if (mkdir(made.c_str(), 0700) == 0 && chmod(made.c_str(), 0700) == 0) {
+      sync_path(made.parent_path());
+    } else if (errno != EEXIST) {
+      throw_write_error("cannot make the directory " + made.string());
+    } else if (!std::filesystem::is_directory(made)) {
+      throw Error(made.string() + " is not a directory, nor a link to one");
+    }
+  }
 }
 
 }  // namespace tapeline::store
