@@ -3,7 +3,6 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace tapeline::output {
 namespace {
@@ -23,11 +22,10 @@ std::size_t length_of_unicode_control(std::string_view text) {
   return is_between("\xE2\x80\xA8", "\xE2\x80\xAE") || is_between("\xE2\x81\xA6", "\xE2\x81\xA9") ? 3 : 0;
 }
 
-// For a constant list, this compiles to a test of one bit.
-template <std::size_t Size>
-bool is_among(char byte, const char (&list)[Size]) {  // NOLINT(modernize-avoid-c-arrays): a string literal
-  return [&]<std::size_t... Index>(std::index_sequence<Index...>) { return ((byte == list[Index]) || ...); }
-  (std::make_index_sequence<Size - 1>());
+// This compiles to a test of one bit.
+template <char... List>
+bool is_among(char byte) {
+  return ((byte == List) || ...);
 }
 
 }  // namespace
@@ -55,9 +53,9 @@ void append_json_string(fmt::memory_buffer& out, std::string_view text) {
 void append_csv_cell(fmt::memory_buffer& out, std::string_view text) {
   // Semicolons and tabs are quoted too: a spreadsheet may split on them, and find a formula after one.
   bool quoted = false;
-  for (const char byte : text) quoted |= is_among(byte, ",\"\n\r;\t");
+  for (const char byte : text) quoted |= is_among<',', '"', '\n', '\r', ';', '\t'>(byte);
   if (quoted) out.push_back('"');
-  if (!text.empty() && is_among(text.front(), "=+-@\t\r")) out.push_back('\'');
+  if (!text.empty() && is_among<'=', '+', '-', '@', '\t', '\r'>(text.front())) out.push_back('\'');
   if (!quoted) return append_text(out, text);
   for (const char byte : text) {
     if (byte == '"') out.push_back('"');
