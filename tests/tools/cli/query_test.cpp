@@ -130,8 +130,9 @@ TEST_CASE("a query that makes no sense is refused with its cause") {
   }
   check_refused(tapeline("run a.csv --data", {scratch.path("")}), 2, "--data");
   for (const std::string& path : {scratch.path(""), scratch.path("absent"), scratch.write("file", "text")}) {
-    check_refused(tapeline("query trades --data", {path}), 1, "no such directory");
-    check_refused(tapeline("run --format jsonl --data", {path}), 1, "no such directory");
+    const char* cause = std::filesystem::exists(path) ? "holds no data" : "no such directory";
+    check_refused(tapeline("query trades --data", {path}), 1, cause);
+    check_refused(tapeline("run --format jsonl --data", {path}), 1, cause);
   }
   CHECK_FALSE(std::filesystem::exists(scratch.path("absent")));
 }
