@@ -98,7 +98,7 @@ void Storage::release_logged_slots(std::uint32_t shard, RingPlace place) const {
 
 void Storage::start_epoch(std::uint64_t run) {
   store::Epoch epoch{std::max(run, description_.epochs.back().id + 1)};
-  for (const ShardStorage& shard : shards_) epoch.inherited.push_back(shard.store().progress().seqs);
+  for (const ShardStorage& shard : shards_) epoch.inherited.push_back(shard.store().seqs());
   description_.epochs.push_back(epoch);
   spdlog::warn("the last records before the crash may be lost, so this is the new epoch {}", epoch.id);
 }

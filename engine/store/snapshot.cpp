@@ -10,13 +10,7 @@ namespace {
 // A newer format is no reason to fall back, so that error passes.
 template <class Action>
 void blaming_snapshot(Action action) {
-  try {
-    action();
-  } catch (const Damaged& error) {
-    throw BadSnapshot(error.what());
-  } catch (const MissingFile& error) {
-    throw BadSnapshot(error.what());
-  }
+  unless_damaged([](const std::string& fault) { throw BadSnapshot(fault); }, action);
 }
 
 }  // namespace

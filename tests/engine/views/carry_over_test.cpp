@@ -57,8 +57,6 @@ void require_nearly_equal(std::vector<Candle> candles, const std::vector<Candle>
   REQUIRE(candles == expected);
 }
 
-bool is_empty(const Settings& settings) { return to_bytes(settings) == to_bytes(Settings{}); }
-
 TEST_CASE("a new name, quantile or minimum needs no rebuild, and gives what it always would have") {
   for (const std::uint64_t seed : seeds(20)) {
     CAPTURE(seed);
@@ -74,7 +72,7 @@ TEST_CASE("a new name, quantile or minimum needs no rebuild, and gives what it a
       view.rule.quantile = Quantile::parse(random.pick({"0.001", "0.5", "0.9", "0.999999"}));
       view.rule.min_trades = random.pick({1, 50});
     }
-    REQUIRE(is_empty(views::missing_from(before.settings, wanted)));
+    REQUIRE(views::missing_from(before.settings, wanted).empty());
     const auto [changed, always] = change_midway(seed, before, wanted);
     REQUIRE(changed == always);
   }
@@ -159,7 +157,7 @@ TEST_CASE("a second image changes nothing that the first has filled") {
 TEST_CASE("a view is missing if any asset would find no state for it") {
   const auto is_missing = [](const std::vector<views::OutlierSettings>& had,
                              const views::OutlierSettings& view) {
-    return !is_empty(views::missing_from({had}, {{view}}));
+    return !views::missing_from({had}, {{view}}).empty();
   };
   const views::OutlierSettings usual;
   const views::OutlierSettings week{"week", {.days = 7}};
