@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/runtime/log.hpp"
+#include "engine/runtime/probes.hpp"
 #include "engine/views/views.hpp"
 #include "ipc/clock.hpp"
 #include "ipc/layout.hpp"
@@ -25,6 +26,7 @@ class ResultPublisher final : public views::Sink {
 
   // No sooner: subscribers take the ring's lines back unless the alert follows at once.
   void expect_alert() override {
+    probe::detection();
     alerts_.announce();
     decided_at_ns_ = clock_->to_wall_ns(ticks_now());
   }
@@ -41,6 +43,7 @@ class ResultPublisher final : public views::Sink {
     finding.detected_at_ns = detected_at_ns_;
     ipc::encode(finding, message_);
     alerts_.write(message_);
+    probe::publication(alerts_.seq());
     if (recorder_ == nullptr) return;
     store::reach(store::Step::alert_published);
     recorder_->on_alert(finding);

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <thread>
 
+#include "engine/runtime/probes.hpp"
+
 namespace tapeline::runtime {
 
 Shard::Shard(ShardStart start, const Config& config, ipc::ShardOutput& output, double ns_per_tick)
@@ -58,6 +60,7 @@ std::size_t Shard::take_lone_trade(Intake& intake) {
 }
 
 std::size_t Shard::finish_batch(Intake& intake, Intake::Batch& batch, views::Rows rows) {
+  probe::batch_start(intake.feed(), rows.size());
   // The clock was last read in the chores. Nothing is rejected by a reading that may be stale.
   if (batch.latest_time_ns > limits_.latest_ns) [[unlikely]]
     read_clock();

@@ -26,11 +26,17 @@ void LastValues::Image::write(ArchiveWriter& out, bool weighted) const {
   if (added == 0) return;
   out.put(version, added);
   const std::uint64_t open_segment = added % capacity / segment_size;
-  Steps times;
+  std::vector<Point> points;
+  points.reserve(std::min<std::uint64_t>(added, capacity));
   for (std::uint64_t index = added - std::min<std::uint64_t>(added, capacity); index < added; ++index) {
     const std::uint64_t slot = index % capacity;
     const std::uint64_t segment = slot / segment_size;
-    const Point& point = (segment == open_segment ? open : *segments[segment])[slot % segment_size];
+    points.push_back((segment == open_segment ? open : *segments[segment])[slot % segment_size]);
+  }
+  if (const bool some_wait = !std::ranges::is_sorted(points, {}, &Point::time_ns); some_wait)
+    std::ranges::stable_sort(points, {}, &Point::time_ns);
+  Steps times;
+  for (const Point& point : points) {
     times.put(out, point.time_ns);
     out.put(point.value);
     if (weighted) out.put(point.weight);

@@ -9,6 +9,8 @@
 #include <absl/container/btree_set.h>
 #include <absl/functional/function_ref.h>
 
+#include <tapeline/records.hpp>
+
 #include "engine/views/calendar.hpp"
 #include "engine/views/ohlcv.hpp"
 

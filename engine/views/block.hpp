@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -84,10 +86,15 @@ struct alignas(cache_line_bytes) Block {
   double volume_at(std::uint32_t row) const { return amount[row] > 0 ? amount[row] : 0; }
 
   Bar bar_at(std::uint32_t row) const {
-    BarRest rest{};
-    std::memcpy(&rest, text_of(row).data(), sizeof rest);
-    return {time_ns[row], rest.length_ns, {asset[row]}, rest.open,
-            rest.high,    rest.low,       price[row],   amount[row]};
+    // Field by field: a copy of the whole would be read back across its own stores, which stalls.
+    const auto field = [start = &text[text_start[row]]](std::size_t offset) {
+      std::int64_t bits = 0;
+      std::memcpy(&bits, start + offset, sizeof bits);
+      return bits;
+    };
+    const auto price_at = [&](std::size_t offset) { return std::bit_cast<double>(field(offset)); };
+    return {time_ns[row], field(offsetof(BarRest, length_ns)), {asset[row]}, price_at(offsetof(BarRest, open)),
+            price_at(offsetof(BarRest, high)), price_at(offsetof(BarRest, low)), price[row], amount[row]};
   }
 
   // Claims the cache lines of a row, or those that follow them, for a writer that must not wait later.

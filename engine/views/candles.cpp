@@ -7,16 +7,11 @@ namespace tapeline::views {
 namespace {
 
 auto starts_before(std::int64_t time_ns) {
-  return [time_ns](const Bar& bar) { return bar.time_ns < time_ns; };
+  return [time_ns](const auto& bar) { return bar.time_ns < time_ns; };
 }
 
 auto ends_by(std::int64_t time_ns) {
   return [time_ns](const auto& state) { return state.span.end_ns <= time_ns; };
-}
-
-bool same_values(const Bar& left, const Bar& right) {
-  return left.length_ns == right.length_ns && left.open == right.open && left.high == right.high &&
-         left.low == right.low && left.close == right.close && left.volume == right.volume;
 }
 
 }  // namespace
@@ -42,28 +37,43 @@ void Candles::add_asset() {
 void Candles::apply(const Block& block, Rows rows, Sink& sink) {
   if (series_.empty()) return;
   Run* const runs = runs_.data();
-  if (worth_prefetching(rows, runs_.size())) {
-    for_each_priced_asset(block, rows, [&](std::uint32_t asset) { prefetch_asset(asset); });
-  }
+  const bool is_prefetched = worth_prefetching(rows, runs_.size());
+  if (is_prefetched) prefetch_batch(block, rows);
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
     const std::uint32_t asset = block.asset[row];
     const std::int64_t time_ns = block.time_ns[row];
     if (block.entry[row] != Entry::trade) [[unlikely]] {
-      if (block.entry[row] == Entry::bar) add_bar(block.bar_at(row), sink);
+      if (block.entry[row] == Entry::bar)
+        time_ns > time_of(asset) ? add_newest_bar(block, row, sink) : add_older_bar(block.bar_at(row), sink);
       if (block.entry[row] == Entry::silence) close_in_silence(asset, time_ns, sink);
     } else if (block.has_price(row)) [[likely]] {
       Run& run = runs[asset];
-      if (time_ns >= run.trades.close_ns && time_ns < run.until_ns) [[likely]] {
+      if (run.takes(time_ns)) [[likely]] {
         run.trades.add_newest(time_ns, block.price[row], block.volume_at(row));
       } else {
+        if (!is_prefetched) prefetch_asset(asset);
         add_trade_slowly(asset, time_ns, block.price[row], block.volume_at(row), sink);
       }
     }
   }
 }
 
+// Each pass fetches what the next one reads. Only an asset whose run ends needs more than that run.
+void Candles::prefetch_batch(const Block& block, Rows rows) {
+  for_each_priced_asset(block, rows, [&](std::uint32_t asset) { prefetch_whole(runs_[asset]); });
+  std::size_t count = 0;
+  for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+    if (!block.has_price(row)) continue;
+    ending_[count] = block.asset[row];
+    count += runs_[block.asset[row]].takes(block.time_ns[row]) ? 0 : 1;
+  }
+  for (const std::uint32_t asset : std::span(ending_).first(count)) prefetch_asset(asset);
+  for (const std::uint32_t asset : std::span(ending_).first(count)) {
+    for (const Track& track : std::span(&track_at({asset, 0}), series_.size())) track.earlier.prefetch_end();
+  }
+}
+
 void Candles::prefetch_asset(std::uint32_t asset) const {
-  prefetch_whole(runs_[asset]);
   for (const Track& track : std::span(&track_at({asset, 0}), series_.size())) prefetch_whole(track);
   prefetch(&bars_[asset]);
   catalog_->prefetch_asset(asset);
@@ -71,7 +81,6 @@ void Candles::prefetch_asset(std::uint32_t asset) const {
 
 [[gnu::noinline]] void Candles::add_trade_slowly(std::uint32_t asset, std::int64_t time_ns, double price,
                                                  double volume, Sink& sink) {
-  prefetch_asset(asset);
   end_run(asset);
   const Ohlcv trade = Ohlcv::of_trade(time_ns, price, volume);
   const std::int64_t asset_time_ns = std::max(time_of(asset), time_ns);
@@ -106,40 +115,53 @@ void Candles::start_run(std::uint32_t asset, std::int64_t asset_time_ns) {
   runs_[asset] = {until_ns, Ohlcv::following(asset_time_ns)};
 }
 
-void Candles::hold_bar(const Bar& bar) {
-  auto& [held, room] = bars_[bar.asset.index];
-  if (held.size() >= room) forget_old_bars(bar.asset.index);
+Timeline<Candles::HeldBar>& Candles::room_for_bar(std::uint32_t asset) {
+  auto& [held, room] = bars_[asset];
+  if (held.size() >= room) forget_old_bars(asset);
   if (held.size() >= room) room = std::max<std::size_t>(2, 2 * held.size());
-  held.insert(starts_before(bar.time_ns), bar);
+  return held;
 }
 
-void Candles::add_bar(const Bar& bar, Sink& sink) {
+[[gnu::noinline]] void Candles::add_newest_bar(const Block& block, std::uint32_t row, Sink& sink) {
+  const std::uint32_t asset = block.asset[row];
+  end_run(asset);
+  Timeline<HeldBar>& held = room_for_bar(asset);
+  const HeldBar bar = HeldBar::of(block.bar_at(row));
+  held.push_back(bar);
+  held.prefetch_end();
+  set_time(asset, bar.time_ns);
+  for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
+    const State& newest = track_at(place).newest;
+    if (newest.closed || bar.time_ns >= newest.span.end_ns)
+      amend_with_bar(place, bar.time_ns, series_[place.series].takes(bar), sink);
+  }
+}
+
+[[gnu::noinline]] void Candles::add_older_bar(const Bar& bar, Sink& sink) {
   const std::uint32_t asset = bar.asset.index;
   end_run(asset);
-  const std::int64_t asset_time_ns = std::max(time_of(asset), bar.time_ns);
-
-  auto& bars = bars_[asset].held;
-  const Bar* const held = bars.find(starts_before(bar.time_ns));
-  std::optional<Bar> replaced;
-  if (held != nullptr && held->time_ns == bar.time_ns) {
-    if (same_values(*held, bar)) return;
-    replaced = std::exchange(bars.own(starts_before(bar.time_ns)), bar);
-  } else if (bar.time_ns == asset_time_ns || !is_stale_in_every_series(asset, bar.time_ns, asset_time_ns)) {
-    hold_bar(bar);
+  const auto before = starts_before(bar.time_ns);
+  std::optional<HeldBar> replaced;
+  if (const HeldBar* held = bars_[asset].held.find(before); held != nullptr && held->time_ns == bar.time_ns) {
+    if (*held == HeldBar::of(bar)) return;
+    replaced = std::exchange(bars_[asset].held.own(before), HeldBar::of(bar));
+  } else if (bar.time_ns == time_of(asset) || !is_stale_in_every_series(asset, bar.time_ns, time_of(asset))) {
+    room_for_bar(asset).insert(before, HeldBar::of(bar));
   }
-  set_time(asset, asset_time_ns);
-
   for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
-    close_if_past(place, asset_time_ns, sink);
     const Series& series = series_[place.series];
-    State* state = series.takes(bar) || (replaced && series.takes(*replaced))
-                       ? state_for(place, bar.time_ns, asset_time_ns)
-                       : nullptr;
-    if (state != nullptr) {
-      if (state->closed) publish(place, *state, sink);
-    } else if (bar.time_ns < asset_time_ns && is_stale(place, bar.time_ns, asset_time_ns)) {
-      sink.on_stale_bar(key_of(place, bar.time_ns));
-    }
+    amend_with_bar(place, bar.time_ns, series.takes(bar) || (replaced && series.takes(*replaced)), sink);
+  }
+}
+
+// Once the bar is held. A candle that is still forming needs nothing: its bars are summed when it is read.
+void Candles::amend_with_bar(Place place, std::int64_t time_ns, bool is_taken, Sink& sink) {
+  const std::int64_t asset_time_ns = time_of(place.asset);
+  close_if_past(place, asset_time_ns, sink);
+  if (State* state = is_taken ? state_for(place, time_ns, asset_time_ns) : nullptr) {
+    if (state->closed) publish(place, *state, sink);
+  } else if (time_ns < asset_time_ns && is_stale(place, time_ns, asset_time_ns)) {
+    sink.on_stale_bar(key_of(place, time_ns));
   }
 }
 
@@ -221,8 +243,9 @@ CandleKey Candles::key_of(Place place, std::int64_t time_ns) {
 }
 
 CandleParts Candles::parts_of(Place place, const State& state) const {
-  CandleParts parts{.key = {state.span.start_ns, place.asset, place.series}, .trades = state.trades};
-  bars_[place.asset].held.visit_from(starts_before(state.span.start_ns), [&](const Bar& bar) {
+  // An empty part that is all zeros would be written by a string instruction, which is slow to start.
+  CandleParts parts{{state.span.start_ns, place.asset, place.series}, Ohlcv::following(0), state.trades};
+  bars_[place.asset].held.visit_from(starts_before(state.span.start_ns), [&](const HeldBar& bar) {
     if (bar.time_ns >= state.span.end_ns) return false;
     if (series_[place.series].takes(bar)) parts.bars.merge(Ohlcv::of_bar(bar));
     return true;

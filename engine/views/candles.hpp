@@ -25,7 +25,7 @@ struct Series {
   std::int64_t grace_ns;
   std::int64_t lateness_ns;
 
-  bool takes(const Bar& bar) const { return bar.length_ns <= nominal_ns; }
+  bool takes(const auto& bar) const { return bar.length_ns <= nominal_ns; }
 };
 
 // Fills in the start and the numbers.
@@ -64,9 +64,11 @@ class Candles {
 
   // An asset's latest in-order trades, while they fall into the forming candle of every series. They are
   // merged into those when the run ends, so a usual trade costs the same for any number of intervals.
-  struct Run {
+  struct alignas(32) Run {
     std::int64_t until_ns = INT64_MIN;
     Ohlcv trades = Ohlcv::following(earliest_time_ns);  // between runs too, it ends at the asset's time
+
+    bool takes(std::int64_t time_ns) const { return time_ns >= trades.close_ns && time_ns < until_ns; }
   };
 
   struct Track {
@@ -78,8 +80,23 @@ class Candles {
     bool empty() const { return newest.span.end_ns == INT64_MIN; }
   };
 
+  struct HeldBar {
+    std::int64_t time_ns;
+    std::int64_t length_ns;
+    double open;
+    double high;
+    double low;
+    double close;
+    double volume;
+
+    static HeldBar of(const Bar& bar) {
+      return {bar.time_ns, bar.length_ns, bar.open, bar.high, bar.low, bar.close, bar.volume};
+    }
+    friend bool operator==(const HeldBar&, const HeldBar&) = default;
+  };
+
   struct Bars {
-    Timeline<Bar> held;  // those of every candle still held, by time
+    Timeline<HeldBar> held;  // those of every candle still held, by time
     // Old ones are forgotten when there are this many. It is saved, as it decides which repeats are noticed.
     std::size_t room = 0;
   };
@@ -92,15 +109,18 @@ class Candles {
   Track& track_at(Place place) { return tracks_[place.asset * series_.size() + place.series]; }
   const Track& track_at(Place place) const { return tracks_[place.asset * series_.size() + place.series]; }
 
+  void prefetch_batch(const Block& block, Rows rows);
   void prefetch_asset(std::uint32_t asset) const;
   void add_trade_slowly(std::uint32_t asset, std::int64_t time_ns, double price, double volume, Sink& sink);
   void end_run(std::uint32_t asset);
   void start_run(std::uint32_t asset, std::int64_t asset_time_ns);
   // Only between runs.
   void set_time(std::uint32_t asset, std::int64_t time_ns) { runs_[asset].trades.close_ns = time_ns; }
-  void hold_bar(const Bar& bar);
+  Timeline<HeldBar>& room_for_bar(std::uint32_t asset);
   void unite_bars(std::uint32_t asset, const Image& saved);
-  void add_bar(const Bar& bar, Sink& sink);
+  void add_newest_bar(const Block& block, std::uint32_t row, Sink& sink);
+  void add_older_bar(const Bar& bar, Sink& sink);
+  void amend_with_bar(Place place, std::int64_t time_ns, bool is_taken, Sink& sink);
   void close_in_silence(std::uint32_t asset, std::int64_t time_ns, Sink& sink);
 
   void close_if_past(Place place, std::int64_t asset_time_ns, Sink& sink);
@@ -123,6 +143,7 @@ class Candles {
   std::vector<Run> runs_;      // by asset
   std::vector<Track> tracks_;  // by asset, then series
   std::vector<Bars> bars_;     // by asset
+  Block::Column<std::uint32_t> ending_{};  // for prefetch_batch()
 };
 
 struct Candles::Image {
@@ -138,7 +159,7 @@ struct Candles::Image {
 
   Run run;
   std::vector<Track> tracks;  // by series
-  Timeline<Bar>::Copy bars;
+  Timeline<HeldBar>::Copy bars;
   std::size_t bar_room = 0;
 };
 

@@ -56,13 +56,13 @@ class PartCoder {
   Ohlcv last_;
 };
 
-void put_bars(ArchiveWriter& out, const Timeline<Bar>::Copy& bars, std::int64_t asset_time_ns) {
+void put_bars(ArchiveWriter& out, const auto& bars, std::int64_t asset_time_ns) {
   std::size_t count = 0;
-  bars.for_each([&](const Bar& /*bar*/) { ++count; });
+  bars.for_each([&](const auto& /*bar*/) { ++count; });
   out.put(count);
   Steps times(asset_time_ns);
   Steps lengths;
-  bars.for_each([&](const Bar& bar) {
+  bars.for_each([&](const auto& bar) {
     times.put(out, bar.time_ns);
     lengths.put(out, bar.length_ns);
     out.put(bar.open, bar.high, bar.low, bar.close, bar.volume);
@@ -141,7 +141,7 @@ void Candles::Image::read(ArchiveReader in, std::uint32_t asset,
   if (run.trades.empty()) run.trades = Ohlcv::following(time_ns);
   require(run.trades.close_ns == time_ns, "a run does not end at its asset's time");
   in.get(bar_room);
-  bars.recent = take_bars(in, asset, time_ns);
+  for (const Bar& bar : take_bars(in, asset, time_ns)) bars.recent.push_back(HeldBar::of(bar));
 
   for (const CandleSettings& view : saved_under) {
     require(view.lateness_ns >= 0 && view.lateness_ns <= longest_duration_ns, "a lateness is out of range");
@@ -200,9 +200,9 @@ void Candles::load(std::uint32_t asset, ArchiveReader in, std::span<const Candle
 
 void Candles::unite_bars(std::uint32_t asset, const Image& saved) {
   auto& [held, room] = bars_[asset];
-  for (const Bar& bar : saved.bars.recent) {
-    const auto before = [&](const Bar& other) { return other.time_ns < bar.time_ns; };
-    const Bar* const known = held.find(before);
+  for (const HeldBar& bar : saved.bars.recent) {
+    const auto before = [&](const HeldBar& other) { return other.time_ns < bar.time_ns; };
+    const HeldBar* const known = held.find(before);
     if (known == nullptr || known->time_ns != bar.time_ns) held.insert(before, bar);
   }
   room = std::max(room, saved.bar_room);

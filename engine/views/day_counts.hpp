@@ -1,8 +1,11 @@
 // What one day added to a histogram, kept so that it can be taken out again.
 //
 // It is a list of (step from the previous bucket, count), each a variable-length integer: usually two
-// bytes a bucket. Buckets may come in any order and repeat; the list is tidied when it has doubled.
+// bytes a bucket. A count of 0 stands for a whole page that starts at the bucket. It is followed by the
+// number of hexadecimal digits in the page's counts, and by 32 bytes for each digit, the lowest first, of
+// which byte i holds that digit of cells i and i + 32.
 //
+// Buckets may come in any order and repeat; the list is tidied when it has doubled.
 // Copies share their bytes, which are never overwritten while they do. Only one of them may be changed.
 #pragma once
 
@@ -11,59 +14,46 @@
 #include <memory>
 #include <string_view>
 
-#include "engine/views/bucket.hpp"
+#include "engine/views/count_page.hpp"
 #include "ipc/archive.hpp"
 
 namespace tapeline::views {
 
 class DayCounts {
  public:
-  // The list grows by a quarter, not double: these lists are most of the engine's memory.
   void add(Bucket bucket, std::uint64_t count) {
-    if (capacity_ - size_ < longest_entry) reallocate(size_ + size_ / 4 + 4 * longest_entry);
-    const std::int64_t step = std::int64_t{bucket} - last_bucket_;
-    std::uint8_t* const start = bytes_.get() + size_;
-    std::uint8_t* const end = put(put(start, static_cast<std::uint64_t>(step * 2 ^ step >> 63)), count);
-    size_ += end - start;
-    last_bucket_ = bucket;
+    make_room(longest_entry);
+    put_entry(bucket, count);
   }
 
-  // Calls visit(bucket, count) for each entry.
-  template <class Visit>
-  void for_each(Visit visit) const {
+  // In whichever form is shorter.
+  void add_page(Bucket first, const CountPage& counts);
+
+  // Calls visit_one(bucket, count) or visit_page(first, counts) for each entry.
+  template <class VisitOne, class VisitPage>
+  void for_each(VisitOne visit_one, VisitPage visit_page) const {
     Bucket bucket = 0;
     for (const std::uint8_t *next = bytes_.get(), *end = next + size_; next != end;) {
-      const std::uint64_t step = get(next);
-      bucket += static_cast<Bucket>(step >> 1 ^ -(step & 1));
-      visit(bucket, get(next));
+      bucket += static_cast<Bucket>(unzigzag(get(next)));
+      if (const std::uint64_t count = get(next); count != 0) {
+        visit_one(bucket, count);
+      } else {
+        visit_page(bucket, get_page(next));
+      }
     }
+  }
+
+  // Calls visit(bucket, count) for each count, in a page or not.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for_each(visit, [&](Bucket first, const CountPage& counts) { for_each_count(first, counts, visit); });
   }
 
   std::string_view bytes() const { return {reinterpret_cast<const char*>(bytes_.get()), size_}; }
 
-  // Becomes the list that bytes() once gave, and calls visit(bucket, count) for each entry. Returns the sum
-  // of the counts. Throws Malformed, also if that sum is over `most`.
-  template <class Visit>
-  std::uint64_t read(std::string_view list, std::uint64_t most, Visit visit) {
-    std::uint64_t bucket = 0;
-    std::uint64_t room = most;
-    for (const std::uint8_t *next = copy_in(list), *end = next + size_; next != end;) {
-      std::uint64_t step = next[0];
-      std::uint64_t count = next[1];
-      if ((step | count) < 0x80) [[likely]] {
-        next += 2;
-      } else {
-        step = get_checked(next);
-        count = get_checked(next);
-      }
-      bucket += unzigzag(step);
-      require(next <= end && bucket <= last_bucket && count - 1 < room, "a day's counts are out of range");
-      room -= count;
-      visit(static_cast<Bucket>(bucket), count);
-    }
-    last_bucket_ = static_cast<Bucket>(bucket);
-    return most - room;
-  }
+  // Becomes the list that bytes() once gave. Returns the sum of the counts. Throws Malformed, also if that
+  // sum is over `most`.
+  std::uint64_t read(std::string_view list, std::uint64_t most);
 
   // Merges repeated buckets, if there may be many.
   void tidy();
@@ -73,6 +63,19 @@ class DayCounts {
 
  private:
   static constexpr std::size_t longest_entry = 4 + 10;
+  static constexpr std::size_t digit_bytes = page_buckets / 2;
+
+  // The list grows by a quarter, not double: these lists are most of the engine's memory.
+  void make_room(std::size_t bytes) {
+    if (capacity_ - size_ < bytes) reallocate(size_ + size_ / 4 + bytes + 3 * longest_entry);
+  }
+  void reallocate(std::size_t capacity);
+
+  void put_entry(Bucket bucket, std::uint64_t count) {
+    std::uint8_t* const start = bytes_.get() + size_;
+    size_ += put(put(start, zigzag(std::int64_t{bucket} - last_bucket_)), count) - start;
+    last_bucket_ = bucket;
+  }
 
   static std::uint8_t* put(std::uint8_t* next, std::uint64_t value) {
     for (; value >= 0x80; value >>= 7) *next++ = static_cast<std::uint8_t>(value | 0x80);
@@ -86,18 +89,7 @@ class DayCounts {
     return value;
   }
 
-  static std::uint64_t get_checked(const std::uint8_t*& next) {
-    std::uint64_t value = *next & 0x7F;
-    for (int shift = 7; *next++ >= 0x80; shift += 7) {
-      require(shift < 63, "a number is too long");
-      value |= std::uint64_t{*next & 0x7FU} << shift;
-    }
-    return value;
-  }
-
-  void reallocate(std::size_t capacity);
-  // Two zeros follow the copy, which end an entry that was cut short.
-  const std::uint8_t* copy_in(std::string_view list);
+  static CountPage get_page(const std::uint8_t*& next);
 
   std::shared_ptr<std::uint8_t[]> bytes_;  // NOLINT(modernize-avoid-c-arrays): its size is not fixed
   std::size_t capacity_ = 0;

@@ -1,49 +1,61 @@
 #include "engine/views/histogram.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <numeric>
 
 namespace tapeline::views {
+namespace {
 
-std::uint64_t Histogram::non_zero_mask(const FreshPage& counts) {
-  std::array<std::uint8_t, page_buckets> is_set{};
-  for (Bucket cell = 0; cell < page_buckets; ++cell) is_set[cell] = counts[cell] != 0 ? 1 : 0;
-  // Whether a cell is empty cannot be predicted, so bits are gathered by multiplying, eight at a time.
-  static_assert(std::endian::native == std::endian::little);
-  std::uint64_t mask = 0;
-  for (Bucket cell = 0; cell < page_buckets; cell += 8) {
-    std::uint64_t eight = 0;
-    std::memcpy(&eight, &is_set[cell], sizeof eight);
-    mask |= (eight * 0x0102'0408'1020'4080 >> 56) << cell;
+constexpr std::uint32_t pages_ahead = 4;  // of prefetching
+
+}  // namespace
+
+void Histogram::add_settled(Bucket first, const CountPage& counts, Sign sign) {
+  Settled& page = settled_[page_for(first)];
+  if (const bool may_wrap = carries_ || bits_in(*page.counts) > INT32_MAX; may_wrap) [[unlikely]] {
+    return for_each_count(first, counts, [&](Bucket bucket, std::uint64_t count) {
+      add_settled(bucket, static_cast<std::int64_t>(sign) * static_cast<std::int64_t>(count));
+    });
   }
-  return mask;
+  SettledPage& sums = *page.counts;
+  if (sign == Sign::plus) {
+    for (Bucket cell = 0; cell < page_buckets; ++cell) sums[cell] += counts[cell];
+    page.total += total_of(counts);
+  } else {
+    for (Bucket cell = 0; cell < page_buckets; ++cell) sums[cell] -= counts[cell];
+    page.total -= total_of(counts);
+  }
+}
+
+void Histogram::settle(absl::FunctionRef<void(Bucket, const CountPage&)> visit) {
+  for (std::uint32_t page = 0; page < fresh_.size(); ++page) {
+    prefetch_fresh(page + 2 * pages_ahead);
+    if (has_fresh(page + pages_ahead)) prefetch_whole(*settled_[page + pages_ahead].counts);
+    if (!has_fresh(page)) continue;
+    visit(first_bucket_of(page), *fresh_[page]);
+    add_settled(first_bucket_of(page), *fresh_[page], Sign::plus);
+    clear(*fresh_[page]);
+  }
 }
 
 void Histogram::release_empty_pages() {
   for (std::uint32_t page = 0; page < fresh_.size(); ++page) {
-    if (fresh_[page] == nullptr) continue;
-    Bucket bucket = first_bucket_of(page);
-    while (bucket < first_bucket_of(page + 1) && count_on_page(bucket) == 0) ++bucket;
-    if (bucket < first_bucket_of(page + 1)) continue;
+    if (fresh_[page] == nullptr || settled_[page].total != 0 || has_fresh(page)) continue;
     pool_->fresh.give_back(std::exchange(fresh_[page], nullptr));
-    pool_->settled.give_back(std::exchange(settled_[page], nullptr));
+    pool_->settled.give_back(std::exchange(settled_[page].counts, nullptr));
   }
   while (!fresh_.empty() && fresh_.back() == nullptr) fresh_.pop_back();
   settled_.resize(fresh_.size());
   const auto unused =
-      std::ranges::find_if(fresh_, [](const FreshPage* page) { return page != nullptr; }) - fresh_.begin();
+      std::ranges::find_if(fresh_, [](const CountPage* page) { return page != nullptr; }) - fresh_.begin();
   fresh_.erase(fresh_.begin(), fresh_.begin() + unused);
   settled_.erase(settled_.begin(), settled_.begin() + unused);
   first_page_ += static_cast<std::uint32_t>(unused);
 }
 
 void Histogram::copy_fresh(FreshCopy& copy) const {
-  constexpr std::uint32_t ahead = 8;
   for (std::uint32_t page = 0; page < fresh_.size(); ++page) {
-    if (page + ahead < fresh_.size() && fresh_[page + ahead] != nullptr)
-      prefetch_whole(*fresh_[page + ahead]);
-    if (fresh_[page] == nullptr) continue;
+    prefetch_fresh(page + 2 * pages_ahead);
+    if (!has_fresh(page)) continue;
     copy.first_buckets.push_back(first_bucket_of(page));
     copy.pages.push_back(*fresh_[page]);
   }
@@ -80,7 +92,7 @@ Histogram::Rank Histogram::find_largest(std::uint64_t nth) const {
   std::uint64_t above = 0;
   auto page = static_cast<std::uint32_t>(fresh_.size() - 1);
   for (;; --page) {
-    prefetch_page(page - 4);
+    prefetch_fresh(page - pages_ahead);
     const std::uint64_t total = page_total(page);
     if (above + total >= nth) break;
     above += total;
@@ -97,19 +109,21 @@ void Histogram::add_page(Bucket bucket) {
   if (fresh_.empty()) first_page_ = number;
   if (number < first_page_) {
     fresh_.insert(fresh_.begin(), first_page_ - number, nullptr);
-    settled_.insert(settled_.begin(), first_page_ - number, nullptr);
+    settled_.insert(settled_.begin(), first_page_ - number, {});
     first_page_ = number;
   }
   fresh_.resize(std::max<std::size_t>(fresh_.size(), page_of(bucket) + 1));
   settled_.resize(fresh_.size());
   fresh_[page_of(bucket)] = pool_->fresh.take();
-  settled_[page_of(bucket)] = pool_->settled.take();
+  settled_[page_of(bucket)].counts = pool_->settled.take();
 }
 
-void Histogram::prefetch_page(std::uint32_t page) const {
-  if (page >= fresh_.size() || fresh_[page] == nullptr) return;
-  prefetch_whole(*fresh_[page]);
-  prefetch_whole(*settled_[page]);
+bool Histogram::has_fresh(std::uint32_t page) const {
+  return page < fresh_.size() && fresh_[page] != nullptr && bits_in(*fresh_[page]) != 0;
+}
+
+void Histogram::prefetch_fresh(std::uint32_t page) const {
+  if (page < fresh_.size() && fresh_[page] != nullptr) prefetch_whole(*fresh_[page]);
 }
 
 void Histogram::carry(Bucket bucket, std::int64_t amount) {
@@ -120,7 +134,7 @@ void Histogram::carry(Bucket bucket, std::int64_t amount) {
 std::uint64_t Histogram::count_on_page(Bucket bucket) const {
   const std::uint32_t page = page_of(bucket);
   std::uint64_t total =
-      std::uint64_t{(*fresh_[page])[bucket % page_buckets]} + (*settled_[page])[bucket % page_buckets];
+      std::uint64_t{(*fresh_[page])[bucket % page_buckets]} + (*settled_[page].counts)[bucket % page_buckets];
   if (carries_) [[unlikely]] {
     if (const auto carried = carries_->find(bucket); carried != carries_->end()) total += carried->second;
   }
@@ -128,15 +142,7 @@ std::uint64_t Histogram::count_on_page(Bucket bucket) const {
 }
 
 std::uint64_t Histogram::page_total(std::uint32_t page) const {
-  if (fresh_[page] == nullptr) return 0;
-  std::uint64_t total = std::accumulate(settled_[page]->begin(), settled_[page]->end(), std::uint64_t{0}) +
-                        std::accumulate(fresh_[page]->begin(), fresh_[page]->end(), std::uint32_t{0});
-  if (carries_) [[unlikely]] {
-    std::for_each(carries_->lower_bound(first_bucket_of(page)),
-                  carries_->lower_bound(first_bucket_of(page + 1)),
-                  [&](const auto& carried) { total += carried.second; });
-  }
-  return total;
+  return fresh_[page] != nullptr ? settled_[page].total + total_of(*fresh_[page]) : 0;
 }
 
 }  // namespace tapeline::views

@@ -5,24 +5,23 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <utility>
 #include <vector>
 
-#include "engine/views/bucket.hpp"
+#include <absl/functional/function_ref.h>
+
+#include "engine/views/count_page.hpp"
 #include "engine/views/pool.hpp"
 
 namespace tapeline::views {
 
-inline constexpr Bucket page_buckets = 64;
-using FreshPage = std::array<std::uint16_t, page_buckets>;
 using SettledPage = std::array<std::uint32_t, page_buckets>;
 
 struct PagePool {
-  Pool<FreshPage> fresh;
+  Pool<CountPage> fresh;
   Pool<SettledPage> settled;
 };
 
@@ -32,13 +31,10 @@ class Histogram {
 
   // The fresh counts, as they were.
   struct FreshCopy {
-    // Calls visit(bucket, count) in rising order.
+    // Calls visit(first, counts) in rising order.
     template <class Visit>
     void for_each(Visit visit) const {
-      for (std::size_t page = 0; page < pages.size(); ++page) {
-        for_each_cell(pages[page],
-                      [&](Bucket cell) { visit(first_buckets[page] + cell, pages[page][cell]); });
-      }
+      for (std::size_t page = 0; page < pages.size(); ++page) visit(first_buckets[page], pages[page]);
     }
 
     void clear() {
@@ -47,7 +43,7 @@ class Histogram {
     }
 
     std::vector<Bucket> first_buckets;
-    std::vector<FreshPage> pages;
+    std::vector<CountPage> pages;
   };
 
   // A bucket, and how many values lie above it.
@@ -62,7 +58,7 @@ class Histogram {
 
   // Null if the bucket has no page yet. It is good until release_empty_pages().
   std::uint16_t* find_fresh(Bucket bucket) const {
-    FreshPage* page = find_page(bucket);
+    CountPage* page = find_page(bucket);
     return page != nullptr ? page->data() + bucket % page_buckets : nullptr;
   }
 
@@ -82,28 +78,22 @@ class Histogram {
   }
 
   void add_settled(Bucket bucket, std::int64_t change) {
-    const std::uint32_t page = page_for(bucket);
-    std::uint32_t& count = (*settled_[page])[bucket % page_buckets];
+    Settled& page = settled_[page_for(bucket)];
+    page.total += change;
+    std::uint32_t& count = (*page.counts)[bucket % page_buckets];
     const std::int64_t sum = count + change;
     count = static_cast<std::uint32_t>(sum);
     if (sum != count) [[unlikely]]
       carry(bucket, sum - count);
   }
 
-  // Moves the fresh counts into the settled part, calling visit(bucket, count) in rising order.
-  template <class Visit>
-  void settle(Visit visit) {
-    for (std::uint32_t page = 0; page < fresh_.size(); ++page) {
-      prefetch_page(page + 4);
-      if (fresh_[page] == nullptr) continue;
-      FreshPage& counts = *fresh_[page];
-      for_each_cell(counts, [&](Bucket cell) {
-        const std::uint16_t count = std::exchange(counts[cell], 0);
-        add_settled(first_bucket_of(page) + cell, count);
-        visit(first_bucket_of(page) + cell, count);
-      });
-    }
-  }
+  enum class Sign : std::int8_t { minus = -1, plus = 1 };
+  void add_settled(Bucket first, const CountPage& counts, Sign sign);
+
+  void prefetch_place_of(Bucket bucket) const { prefetch_at(fresh_.data(), page_of(bucket) * sizeof(void*)); }
+
+  // Moves the fresh counts into the settled part, calling visit(first, counts) in rising order.
+  void settle(absl::FunctionRef<void(Bucket, const CountPage&)> visit);
 
   void release_empty_pages();
 
@@ -120,13 +110,18 @@ class Histogram {
   Rank find_largest(std::uint64_t nth) const;
 
  private:
+  struct Settled {
+    SettledPage* counts = nullptr;
+    std::uint64_t total = 0;  // carries too
+  };
+
   // Pages are numbered from first_page_.
   std::uint32_t page_of(Bucket bucket) const { return bucket / page_buckets - first_page_; }
   Bucket first_bucket_of(std::size_t page) const {
     return static_cast<Bucket>(first_page_ + page) * page_buckets;
   }
 
-  FreshPage* find_page(Bucket bucket) const {
+  CountPage* find_page(Bucket bucket) const {
     return page_of(bucket) < fresh_.size() ? fresh_[page_of(bucket)] : nullptr;
   }
 
@@ -136,24 +131,16 @@ class Histogram {
     return page_of(bucket);
   }
 
-  static std::uint64_t non_zero_mask(const FreshPage& counts);
-
-  // Those that are not zero.
-  template <class Visit>
-  static void for_each_cell(const FreshPage& counts, Visit visit) {
-    for (std::uint64_t mask = non_zero_mask(counts); mask != 0; mask &= mask - 1)
-      visit(static_cast<Bucket>(std::countr_zero(mask)));
-  }
-
   void add_page(Bucket bucket);
-  void prefetch_page(std::uint32_t page) const;
+  bool has_fresh(std::uint32_t page) const;
+  void prefetch_fresh(std::uint32_t page) const;
   void carry(Bucket bucket, std::int64_t amount);
   std::uint64_t count_on_page(Bucket bucket) const;
   std::uint64_t page_total(std::uint32_t page) const;
 
   std::uint32_t first_page_ = 0;
-  std::vector<FreshPage*> fresh_;  // null where there is nothing, as in settled_
-  std::vector<SettledPage*> settled_;
+  std::vector<CountPage*> fresh_;  // null where there is nothing, as in settled_
+  std::vector<Settled> settled_;
   PagePool* pool_;
   // What a settled count cannot hold. It takes four billion trades of one size to need it.
   std::unique_ptr<std::map<Bucket, std::int64_t>> carries_;

@@ -1,7 +1,9 @@
 #include "engine/views/last_values.hpp"
 
 #include <algorithm>
+#include <array>
 #include <span>
+#include <utility>
 
 namespace tapeline::views {
 
@@ -14,7 +16,9 @@ void LastValues::grow(Point point) {
 }
 
 void LastValues::add_or_replace(const Point& point) {
-  const std::uint32_t rank = point.time_ns > newest_ns_ ? 0 : count_up_to(point.time_ns);
+  if (point.time_ns > newest_ns_) return add(point.time_ns, point.value, point.weight);
+  restore_order();
+  const std::uint32_t rank = count_up_to(point.time_ns, count());
   if (rank == 0 || at(slot_of(rank - 1)).time_ns != point.time_ns)
     return add(point.time_ns, point.value, point.weight);
   const std::uint32_t slot = slot_of(rank - 1);
@@ -26,23 +30,58 @@ void LastValues::add_or_replace(const Point& point) {
 
 void LastValues::add_late(Point point) {
   if (is_full() && point.time_ns < at(next()).time_ns) return;
-  const std::uint32_t rank = count_up_to(point.time_ns) - (is_full() ? 1 : 0);
-  push(point.time_ns, point.value, point.weight);
-  // The newer values move up by one, a segment at a time.
-  std::uint32_t hole = count() - 1;
-  while (hole > rank) {
-    const std::uint32_t slot = slot_of(hole);
-    Point* const last = &own(slot);
-    const std::uint32_t run = std::min(hole - rank, slot % segment_size);
-    std::copy_backward(last - run, last, last + 1);
-    hole -= run;
-    if (hole > rank) *(last - run) = at(slot_of(--hole));
+  if (can_wait(point)) {
+    rest().sorted_until = std::min(rest().sorted_until, added_);
+    push(point.time_ns, point.value, point.weight);
+  } else {
+    restore_order();
+    push(point.time_ns, point.value, point.weight);
+    merge_last(1);
   }
-  own(slot_of(rank)) = point;
-  sum_again(rank, count());
+}
+
+// Until the end of the chunk, that is: if it cannot be among the values that leave by then.
+bool LastValues::can_wait(const Point& point) const {
+  return capacity_ >= 2 * chunk_size && (!is_full() || point.time_ns >= at(slot_of(chunk_size - 1)).time_ns);
+}
+
+void LastValues::restore_order() {
+  if (rest_ && rest_->sorted_until != UINT64_MAX)
+    merge_last(static_cast<std::uint32_t>(added_ - std::exchange(rest_->sorted_until, UINT64_MAX)));
+}
+
+void LastValues::merge_last(std::uint32_t unsorted) {
+  std::uint32_t sorted = count() - unsorted;
+  std::array<Point, chunk_size> last;
+  for (std::uint32_t index = 0; index < unsorted; ++index) {
+    const Point& point = at(slot_of(sorted + index));
+    Point* const end = last.data() + index;
+    Point* const place = std::ranges::upper_bound(last.data(), end, point.time_ns, {}, &Point::time_ns);
+    std::copy_backward(place, end, end + 1);
+    *place = point;
+  }
+  for (; unsorted > 0; --unsorted) {
+    const std::uint32_t rank = count_up_to(last[unsorted - 1].time_ns, sorted);
+    move_up(rank, std::exchange(sorted, rank), unsorted);
+    own(slot_of(rank + unsorted - 1)) = last[unsorted - 1];
+  }
+  sum_again(sorted, count());
+}
+
+void LastValues::move_up(std::uint32_t begin, std::uint32_t end, std::uint32_t distance) {
+  while (end > begin) {
+    const std::uint32_t from = slot_of(end - 1);
+    const std::uint32_t to = slot_of(end - 1 + distance);
+    const std::uint32_t run = std::min({end - begin, from % segment_size + 1, to % segment_size + 1});
+    Point* const target_end = &own(to) + 1;
+    const Point* const source_end = &at(from) + 1;
+    std::copy_backward(source_end - run, source_end, target_end);
+    end -= run;
+  }
 }
 
 std::optional<double> LastValues::mean() {
+  restore_order();
   Rest& known = rest();
   const std::uint32_t chunk = next() / chunk_size;
   const std::uint32_t chunks = (capacity_ + chunk_size - 1) / chunk_size;
@@ -96,6 +135,7 @@ void LastValues::end_chunk() {
   const std::uint32_t slot = next();
   move_to((slot + 1) % capacity_);
   sum_chunk(slot / chunk_size);
+  restore_order();
 }
 
 void LastValues::sum_chunk(std::uint32_t chunk) {
@@ -131,9 +171,10 @@ std::uint32_t LastValues::slot_of(std::uint32_t rank) const {
   return slot < capacity_ ? slot : slot - capacity_;
 }
 
-std::uint32_t LastValues::count_up_to(std::int64_t time_ns) const {
+std::uint32_t LastValues::count_up_to(std::int64_t time_ns, std::uint32_t among) const {
+  if (among == 0 || at(slot_of(among - 1)).time_ns <= time_ns) return among;
   std::uint32_t low = 0;
-  for (std::uint32_t high = count(); low < high;) {
+  for (std::uint32_t high = among - 1; low < high;) {
     const std::uint32_t middle = low + (high - low) / 2;
     if (at(slot_of(middle)).time_ns <= time_ns) {
       low = middle + 1;

@@ -3,6 +3,9 @@
 // The values sit in a ring, in chunks. A chunk is summed when it has been filled, so the mean is the sum of
 // the other chunks and of the one being written, and reading it never takes a pass over all N values.
 //
+// A late value makes all newer ones move. In a long ring it therefore waits at the end until the chunk is
+// full or the order matters, and then one move serves all that have waited.
+//
 // A long ring is held in segments. Images share all but the open one, which holds the write position.
 #pragma once
 
@@ -80,6 +83,7 @@ class alignas(cache_line_bytes) LastValues {
     std::vector<WeightedSum> by_chunk;
     LapSums other_chunks;
     LapSums open_chunk;
+    std::uint64_t sorted_until = UINT64_MAX;  // what `added_` was when a late value began to wait
   };
 
   bool is_full() const { return added_ >= capacity_; }
@@ -109,9 +113,14 @@ class alignas(cache_line_bytes) LastValues {
 
   void grow(Point point);
   void add_late(Point point);
+  bool can_wait(const Point& point) const;
+  void restore_order();
+  // Puts the values that were pushed last in their places.
+  void merge_last(std::uint32_t unsorted);
   // Ranks count from the oldest value.
+  void move_up(std::uint32_t begin, std::uint32_t end, std::uint32_t distance);
   std::uint32_t slot_of(std::uint32_t rank) const;
-  std::uint32_t count_up_to(std::int64_t time_ns) const;
+  std::uint32_t count_up_to(std::int64_t time_ns, std::uint32_t among) const;
   const Point& at(std::uint32_t slot) const;
   // For changing its segment: if an image shares that, it is copied first.
   Point& own(std::uint32_t slot);

@@ -6,8 +6,6 @@
 #include <cstdint>
 #include <limits>
 
-#include <tapeline/records.hpp>
-
 #include "engine/views/weighted_sum.hpp"
 
 namespace tapeline::views {
@@ -28,7 +26,7 @@ struct Ohlcv {
     return part;
   }
 
-  static Ohlcv of_bar(const Bar& bar) {
+  static Ohlcv of_bar(const auto& bar) {
     Ohlcv part = of_trade(bar.time_ns, bar.close, bar.volume);
     part.open = bar.open;
     part.high = bar.high;

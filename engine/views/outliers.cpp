@@ -64,16 +64,25 @@ void Outliers::apply_lone_row(const Block& block, std::uint32_t row, Sink& sink)
   if (uses_notional_)
     find_buckets(&block.price[rows.begin], amounts, rows.size(), &buckets_of(Field::notional)[rows.begin]);
 
-  if (worth_prefetching(rows, windows_.size())) {
-    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-      for (const QuantileWindow& window : windows_of(block.asset[row])) prefetch_whole(window);
-    }
-  }
+  if (worth_prefetching(rows, windows_.size())) prefetch_windows(block, rows);
   if (views_.size() == 1) {
     apply_in_order(block, rows, std::integral_constant<std::size_t, 1>(), sink);
   } else {
     apply_in_order(block, rows, views_.size(), sink);
   }
+}
+
+void Outliers::prefetch_windows(const Block& block, Rows rows) {
+  const auto for_each_window = [&](auto visit) {
+    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+      if (block.entry[row] != Entry::trade) continue;
+      for (const QuantileWindow& window : windows_of(block.asset[row])) visit(window, row);
+    }
+  };
+  for_each_window([](const QuantileWindow& window, std::uint32_t /*row*/) { prefetch(&window); });
+  for_each_window([&](const QuantileWindow& window, std::uint32_t row) {
+    window.prefetch_page_table(buckets_of(window.field())[row]);
+  });
 }
 
 // Row by row and not view by view, so that the order of alerts does not depend on the batching.

@@ -72,6 +72,7 @@ class Outliers {
 
   void apply_lone_row(const Block& block, std::uint32_t row, Sink& sink);
   void apply_batch(const Block& block, Rows rows, Sink& sink);
+  void prefetch_windows(const Block& block, Rows rows);
   template <class Count>
   void apply_in_order(const Block& block, Rows rows, Count per_asset, Sink& sink);
   void judge(const Block& block, std::uint32_t row, QuantileWindow& window, Bucket bucket, Sink& sink);

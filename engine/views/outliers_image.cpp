@@ -28,9 +28,9 @@ std::size_t QuantileWindow::Image::likely_size() const {
 void QuantileWindow::Image::write(ArchiveWriter& out) const {
   if (!days) return;
   DayCounts today;
-  const auto add = [&](Bucket bucket, std::uint64_t count) { today.add(bucket, count); };
-  days->back().counts.for_each(add);
-  fresh.for_each(add);
+  const auto add_page = [&](Bucket first, const CountPage& counts) { today.add_page(first, counts); };
+  days->back().counts.for_each([&](Bucket bucket, std::uint64_t count) { today.add(bucket, count); }, add_page);
+  fresh.for_each(add_page);
 
   Steps starts;
   for (const Day& day : *days) {
@@ -58,14 +58,14 @@ void QuantileWindow::read_days(ArchiveReader& in) {
     const auto list = in.take<std::string_view>();
     require(!list.empty(), "a day is empty");
     Day& day = days.emplace_back(Day{start_ns, {}});
-    const std::uint64_t room = most_saved_count - samples_;
+    samples_ += day.counts.read(list, most_saved_count - samples_);
     if (!in.rest().empty()) {
-      samples_ += day.counts.read(list, room, [&](Bucket bucket, std::uint64_t count) {
-        histogram_.add_settled(bucket, static_cast<std::int64_t>(count));
-      });
+      day.counts.for_each(
+          [&](Bucket bucket, std::uint64_t count) { histogram_.add_settled(bucket, static_cast<std::int64_t>(count)); },
+          [&](Bucket first, const CountPage& counts) { histogram_.add_settled(first, counts, Histogram::Sign::plus); });
     } else {
       // Today's go back to being fresh, or its list would grow with every restart.
-      samples_ += DayCounts().read(list, room, [&](Bucket bucket, std::uint64_t count) {
+      std::exchange(day.counts, {}).for_each([&](Bucket bucket, std::uint64_t count) {
         if (const std::uint64_t over = histogram_.add_fresh(bucket, count)) settle(day, bucket, over);
       });
     }

@@ -70,7 +70,7 @@ void QuantileWindow::start_day(std::int64_t time_ns) {
   std::vector<Day>& days = own_days();
   if (!days.empty()) {
     DayCounts& ending = days.back().counts;
-    histogram_.settle([&](Bucket bucket, std::uint64_t count) { ending.add(bucket, count); });
+    histogram_.settle([&](Bucket first, const CountPage& counts) { ending.add_page(first, counts); });
   }
   set_today(time_ns);
 
@@ -100,12 +100,24 @@ void QuantileWindow::set_today(std::int64_t time_ns) {
 }
 
 void QuantileWindow::expire(const Day& day) {
-  day.counts.for_each([&](Bucket bucket, std::uint64_t count) {
-    histogram_.add_settled(bucket, -static_cast<std::int64_t>(count));
+  const auto take_from_totals = [&](Bucket bucket, std::uint64_t count) {
     samples_ -= count;
     if (bucket >= cursor_) at_or_above_ -= count;
     if (bucket > cursor_) above_ -= count;
-  });
+  };
+  day.counts.for_each(
+      [&](Bucket bucket, std::uint64_t count) {
+        histogram_.add_settled(bucket, -static_cast<std::int64_t>(count));
+        take_from_totals(bucket, count);
+      },
+      [&](Bucket first, const CountPage& counts) {
+        histogram_.add_settled(first, counts, Histogram::Sign::minus);
+        if (cursor_ - first < page_buckets) {
+          for_each_count(first, counts, take_from_totals);
+        } else {
+          take_from_totals(first, total_of(counts));
+        }
+      });
 }
 
 void QuantileWindow::settle(Day& day, Bucket bucket, std::uint64_t count) {

@@ -36,6 +36,8 @@ class alignas(cache_line_bytes) QuantileWindow {
   OutlierRule::Field field() const { return field_; }
   const OutlierRule& rule() const { return rule_->settings; }
 
+  void prefetch_page_table(Bucket bucket) const { histogram_.prefetch_place_of(bucket); }
+
   // Takes a value that is of today, is no outlier and leaves the cursor where it is, as 98 in 100 do.
   // Returns its counter, for the caller to pass to count_usual() before the next add(), or else null.
   std::uint16_t* take_usual(std::int64_t time_ns, Bucket bucket) {

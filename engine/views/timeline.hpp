@@ -14,6 +14,8 @@
 
 #include <boost/circular_buffer.hpp>
 
+#include "ipc/cache.hpp"
+
 namespace tapeline::views {
 
 template <class Item>
@@ -42,6 +44,13 @@ class Timeline {
   // Whether another item would take more memory.
   bool full() const { return recent_.full(); }
   const Item& front() const { return sealed_ ? sealed_->segments.front()->front() : recent_.front(); }
+
+  // The memory that the next item will take, and what is looked at to make room for it.
+  void prefetch_end() const {
+    if (empty()) return;
+    const Item* const next = full() ? &recent_.front() : &recent_.back() + 1;
+    for (std::size_t offset = 0; offset < 2 * sizeof(Item); offset += cache_line_bytes) prefetch_at(next, offset);
+  }
 
   // Null at the end.
   template <class Before>
@@ -75,13 +84,13 @@ class Timeline {
   }
 
   void push_back(const Item& item) {
-    make_room();
+    if (full()) make_room();
     recent_.push_back(item);
   }
 
   template <class Before>
   Item& insert(Before before, const Item& item) {
-    make_room();
+    if (full()) make_room();
     if (is_sealed(before)) return insert_sealed(before, item);
     const std::size_t index = recent_place(before) - recent_.begin();
     const auto place = recent_.begin() + static_cast<std::ptrdiff_t>(index);
@@ -145,8 +154,7 @@ class Timeline {
     return *segment;
   }
 
-  void make_room() {
-    if (!recent_.full()) return;
+  [[gnu::noinline]] void make_room() {
     if (recent_.size() <= segment_size) return recent_.set_capacity(std::max<std::size_t>(2, 2 * size()));
     if (!sealed_) sealed_ = std::make_unique<Sealed>();
     sealed_->segments.push_back(std::make_shared<Segment>(recent_.begin(), recent_.begin() + segment_size));

@@ -1,4 +1,6 @@
 // The views alone, in process, on one core. Only admit() and apply() are timed, not the making of trades.
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <chrono>
 #include <memory>
@@ -8,6 +10,7 @@
 
 #include "engine/views/views.hpp"
 #include "feeders/generator.hpp"
+#include "perf/suites/bare_views.hpp"
 
 namespace tapeline::perf {
 namespace {
@@ -35,7 +38,11 @@ class Bench {
   }
 
   void load_history() {
-    for (views::Rows rows = next_trades(); rows.size() != 0; rows = next_trades()) apply(rows);
+    load_history([&](views::Rows rows) { apply(rows); });
+  }
+
+  void load_history(auto take) {
+    for (views::Rows rows = next_trades(); rows.size() != 0; rows = next_trades()) take(rows);
     generator_.extend(UINT64_MAX / 2, feeders::standard_spacing_ns);
   }
 
@@ -82,6 +89,7 @@ class Bench {
     return numbering + apply(writer.rows());
   }
 
+  const views::Block& block() const { return *block_; }
   const views::Views& views() const { return views_; }
   std::int64_t take_applied() { return std::exchange(applied_, 0); }
 
@@ -102,6 +110,22 @@ void trades(benchmark::State& state, const views::Settings& settings) {
   state.SetItemsProcessed(bench.take_applied());
 }
 
+void bare_loop(benchmark::State& state) {
+  const auto assets = static_cast<std::uint32_t>(state.range(0));
+  Bench bench({}, assets);
+  BareViews bare(assets);
+  bench.load_history([&](views::Rows rows) { bare.apply(bench.block(), rows); });
+  const std::uint64_t earlier_alerts = bare.alerts();
+  std::int64_t trades = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    const views::Rows rows = bench.next_trades();
+    state.SetIterationTime(seconds_for([&] { bare.apply(bench.block(), rows); }));
+    trades += rows.size();
+  }
+  state.SetItemsProcessed(trades);
+  state.counters["alerting"] = static_cast<double>(bare.alerts() - earlier_alerts) / static_cast<double>(trades);
+}
+
 void bars_to_4h_candles(benchmark::State& state) {
   constexpr std::uint32_t assets = 500;
   Bench bench({.candles = {{.intervals = {views::Interval::parse("4h")}}}}, assets);
@@ -109,8 +133,15 @@ void bars_to_4h_candles(benchmark::State& state) {
   state.SetItemsProcessed(bench.take_applied());
 }
 
+std::int64_t page_faults() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_minflt;
+}
+
 // What the shard's thread does for one asset at a time, on the whole standard load. Each is timed once for
-// each asset, with that asset's state out of the cache.
+// each asset, with that asset's state out of the cache. A step in which the kernel had to supply memory is
+// reported apart.
 void longest_steps(benchmark::State& state) {
   constexpr std::uint32_t assets = 200;
   constexpr std::int64_t midnight_ns = start_ns + 30 * day_ns;
@@ -120,10 +151,21 @@ void longest_steps(benchmark::State& state) {
   const auto report = [&](const std::string& name, auto time_step) {
     std::ranges::fill(sweep, name.front());
     benchmark::ClobberMemory();
-    std::vector<double> seconds(assets);
-    for (std::uint32_t asset = 0; asset < assets; ++asset) seconds[asset] = time_step(asset);
+    std::vector<double> seconds;
+    seconds.reserve(assets);
+    for (std::uint32_t asset = 0; asset < assets; ++asset) {
+      const std::int64_t earlier_faults = page_faults();
+      const double taken = time_step(asset);
+      if (page_faults() == earlier_faults) {
+        seconds.push_back(taken);
+      } else {
+        state.counters["faulted_steps"].value += 1;
+        state.counters["faulted_max"] = std::max(state.counters["faulted_max"].value, taken);
+      }
+    }
+    if (seconds.empty()) return state.SkipWithError("every step met a page fault");
     std::ranges::sort(seconds);
-    state.counters[name + "_median"] = seconds[assets / 2];
+    state.counters[name + "_median"] = seconds[seconds.size() / 2];
     state.counters[name + "_max"] = seconds.back();
   };
   views::AssetImage image;
@@ -153,6 +195,7 @@ BENCHMARK_CAPTURE(trades, all_views, all)->ArgName("assets")->Arg(1)->Arg(200)->
 BENCHMARK_CAPTURE(trades, outliers, {.outliers = all.outliers})->ArgName("assets")->Arg(200)->Apply(two_days);
 BENCHMARK_CAPTURE(trades, candles, {.candles = all.candles})->ArgName("assets")->Arg(200)->Apply(two_days);
 BENCHMARK_CAPTURE(trades, averages, {.averages = all.averages})->ArgName("assets")->Arg(200)->Apply(two_days);
+BENCHMARK(bare_loop)->ArgName("assets")->Arg(200)->Arg(10'000)->Apply(two_days);
 BENCHMARK(bars_to_4h_candles)->Apply(two_days);
 BENCHMARK(longest_steps)->Iterations(1);
 

@@ -62,26 +62,33 @@ TEST_CASE("averages match a list of the last N, with late values, ties and repla
 }
 
 TEST_CASE("a window of several chunks matches a sorted list, whenever it is read") {
-  for (const std::uint64_t seed : seeds(20)) {
+  for (const std::uint64_t seed : seeds(60)) {
     CAPTURE(seed);
     Random random(seed);
-    const std::uint32_t last = random.pick({256U, 257U, 512U, 700U, 1'025U});
-    const double reading_share = random.pick({1.0, 0.05, 0.002});
+    const std::uint32_t last = random.pick({256U, 257U, 512U, 700U, 1'025U, 4'200U});
+    const double reading_share = random.pick({last < 2'000 ? 1.0 : 0.1, 0.05, 0.002});
+    const double late_share = random.pick({0.1, 1.0});
+    const double replacing_share = random.pick({0.5, 0.0});
     views::LastValues window(last);
     std::multimap<std::int64_t, double> expected;
+    std::uint64_t version = 0;
     std::size_t wrong = 0;
-    for (std::int64_t now = 0; now < 4'000; ++now) {
-      const std::int64_t time = random.chance(0.1) ? now - random.between(0, random.pick({5, 1'500})) : now;
-      const auto value = static_cast<double>(random.between(1, 1'000));  // so that sums are exact
+    for (std::int64_t now = 0; now < 3 * last + 1'000; ++now) {
+      const std::int64_t time =
+          now - (random.chance(late_share) ? random.between(0, random.pick({5U, last / 2, last + 300})) : 0);
+      const auto value = static_cast<double>(random.between(1, 20));  // so that sums are exact
+      double gone = 0;
       const auto after = expected.upper_bound(time);
-      if (random.chance(0.5) && after != expected.begin() && std::prev(after)->first == time) {
+      if (random.chance(replacing_share) && after != expected.begin() && std::prev(after)->first == time) {
         window.add_or_replace({time, value, 1});
-        std::prev(after)->second = value;
+        gone = std::exchange(std::prev(after)->second, value);
       } else {
         window.add(time, value, 1);
         expected.emplace(time, value);
-        if (expected.size() > last) expected.erase(expected.begin());
+        if (expected.size() > last) gone = expected.extract(expected.begin()).mapped();
       }
+      version += gone != value ? 1 : 0;
+      wrong += window.version() != version ? 1 : 0;
       if (!random.chance(reading_share)) continue;
       double sum = 0;
       for (const auto& entry : expected) sum += entry.second;
@@ -89,6 +96,23 @@ TEST_CASE("a window of several chunks matches a sorted list, whenever it is read
     }
     REQUIRE(wrong == 0);
   }
+}
+
+TEST_CASE("a long window is saved in order while late values wait") {
+  const auto saved = [](bool is_read) {
+    Random random(1);
+    views::LastValues window(600);
+    for (std::int64_t now = 1'000; now < 2'000; ++now) {
+      window.add(now - random.between(0, 50), random.normal(), 1);
+      if (is_read) window.mean();
+    }
+    views::LastValues::Image image;
+    window.freeze(image);
+    ArchiveWriter out;
+    image.write(out, false);
+    return out.bytes;
+  };
+  CHECK(saved(false) == saved(true));
 }
 
 TEST_CASE("a mean is the same to the last bit however seldom it is asked for") {

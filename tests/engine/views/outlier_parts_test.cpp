@@ -49,6 +49,53 @@ TEST_CASE("a histogram counts past 2^32, and back to nothing") {
   CHECK(read_downwards(histogram).empty());
 }
 
+TEST_CASE("whole pages count past 2^32 too") {
+  constexpr std::uint64_t start = (std::uint64_t{1} << 32) - 70'000;
+  PagePool pool;
+  Histogram histogram(pool);
+  histogram.add_settled(65, start);
+  const CountPage page{3, UINT16_MAX};
+  for (int times = 0; times < 2; ++times) histogram.add_settled(64, page, Histogram::Sign::plus);
+  CHECK(read_upwards(histogram) == BucketCounts{{64, 6}, {65, start + std::uint64_t{2} * UINT16_MAX}});
+  for (int times = 0; times < 2; ++times) histogram.add_settled(64, page, Histogram::Sign::minus);
+  CHECK(read_upwards(histogram) == BucketCounts{{65, start}});
+}
+
+TEST_CASE("a day's pages come back as they were, whether sparse or dense, and from their bytes") {
+  const auto counts_in = [](const DayCounts& day) {
+    BucketCounts found;
+    day.for_each([&](Bucket bucket, std::uint64_t count) { found[bucket] += count; });
+    return found;
+  };
+  for (const std::uint64_t seed : seeds(200)) {
+    CAPTURE(seed);
+    Random random(seed);
+    DayCounts day;
+    BucketCounts expected;
+    std::uint64_t total = 0;
+    for (int pages = 0; pages < 5; ++pages) {
+      const auto first = static_cast<Bucket>(page_buckets * random.between(0, 9));
+      const double used_share = random.pick({0.05, 0.3, 1.0});
+      const std::int64_t most = random.pick({1, 15, 16, 255, 256, 4'096, UINT16_MAX});
+      CountPage page{1};
+      for (std::uint16_t& count : page) {
+        if (random.chance(used_share)) count = static_cast<std::uint16_t>(random.between(1, most));
+      }
+      day.add_page(first, page);
+      for (Bucket cell = 0; cell < page_buckets; ++cell) {
+        if (page[cell] != 0) expected[first + cell] += page[cell];
+        total += page[cell];
+      }
+    }
+    REQUIRE(counts_in(day) == expected);
+    DayCounts again;
+    REQUIRE(again.read(day.bytes(), total) == total);
+    REQUIRE(counts_in(again) == expected);
+    REQUIRE_THROWS_AS(again.read(day.bytes(), total - 1), Malformed);
+    REQUIRE_THROWS_AS(again.read(day.bytes().substr(0, day.bytes().size() - 1), total), Malformed);
+  }
+}
+
 TEST_CASE("a histogram agrees with a map as its pages come and go") {
   for (const std::uint64_t seed : seeds(20)) {
     CAPTURE(seed);
@@ -67,7 +114,9 @@ TEST_CASE("a histogram agrees with a map as its pages come and go") {
       REQUIRE(read_upwards(histogram) == expected);
 
       BucketCounts settled;
-      histogram.settle([&](Bucket bucket, std::uint64_t count) { settled[bucket] += count; });
+      histogram.settle([&](Bucket first, const CountPage& counts) {
+        for_each_count(first, counts, [&](Bucket bucket, std::uint64_t count) { settled[bucket] += count; });
+      });
       REQUIRE(settled == fresh);
       std::erase_if(expected, [&](const auto& entry) {
         const bool expires = random.chance(0.8);
