@@ -1,7 +1,6 @@
 #include "engine/runtime/latest_publisher.hpp"
 
-#include <utility>
-
+#include "engine/views/row_loops.hpp"
 #include "ipc/result_messages.hpp"
 
 namespace tapeline::runtime {
@@ -15,8 +14,10 @@ void LatestPublisher::mark(const views::Block& block, views::Rows rows) {
   }
   const bool all_are_waiting = round_.size() + next_round_.size() == is_waiting_.size();
   if (all_are_waiting) return;
-  views::for_each_priced_asset(block, rows, [&](std::uint32_t asset) {
-    if (std::exchange(is_waiting_[asset], 1) == 0) next_round_.push_back(asset);
+  views::for_each_priced_asset(block, rows, [this, is_waiting = is_waiting_.data()](std::uint32_t asset) {
+    if (is_waiting[asset] != 0) return;
+    is_waiting[asset] = 1;
+    next_round_.push_back(asset);
   });
 }
 

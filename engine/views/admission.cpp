@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/views/kernels.hpp"
+
 namespace tapeline::views {
 
 void Admission::add_asset() {
@@ -15,6 +17,15 @@ void Admission::renew_feed(std::uint32_t feed) {
     std::erase_if(ids_[asset], [&](const FeedIds& known) { return known.feed == feed; });
   }
   assets_with_ids_[feed].clear();
+}
+
+bool Admission::change_nothing(const Block& block, Rows rows) const {
+  if (!are_all_zero(&block.has_trade_id[rows.begin], rows.size())) return false;
+  for (std::size_t row = rows.begin; row < rows.end; ++row) {
+    const Range& range = ranges_[block.asset[row]];
+    if (block.time_ns[row] < std::max(range.bars_end_ns, range.first_trade_ns)) return false;
+  }
+  return true;
 }
 
 Outcome Admission::admit_bar(const Bar& bar, TimeLimits limits) {

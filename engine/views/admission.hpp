@@ -37,6 +37,9 @@ class Admission {
     return Outcome::applied;
   }
 
+  // Whether admit_trade() would apply each of these valid trades, and have nothing to note.
+  bool change_nothing(const Block& block, Rows rows) const;
+
   Outcome admit_bar(const Bar& bar, TimeLimits limits);
 
   struct Image;

@@ -1,5 +1,7 @@
 #include "engine/views/averages.hpp"
 
+#include "engine/views/row_loops.hpp"
+
 namespace tapeline::views {
 
 void Averages::add_asset() {
@@ -30,20 +32,19 @@ void Averages::apply_view(std::uint32_t view, const Block& block, Rows rows) {
     for_each_priced_asset(block, rows, [&](std::uint32_t asset) { windows[asset * stride].prefetch_next(); });
   }
   const auto add_rows = [&](auto value_at, auto weight_at) {
-    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-      if (!block.has_price(row)) [[unlikely]]
-        continue;
-      LastValues& window = windows[block.asset[row] * stride];
-      if (block.entry[row] == Entry::trade) [[likely]] {
-        window.add(block.time_ns[row], value_at(row), weight_at(row));
-      } else {
-        window.add_or_replace({block.time_ns[row], value_at(row), weight_at(row)});
-      }
-    }
+    for_each_row(
+        block, rows,
+        [=, &block](std::size_t row) {
+          windows[block.asset[row] * stride].add(block.time_ns[row], value_at(row), weight_at(row));
+        },
+        [&](std::uint32_t row) {
+          if (block.entry[row] == Entry::bar)
+            windows[block.asset[row] * stride].add_or_replace({block.time_ns[row], value_at(row), weight_at(row)});
+        });
   };
-  const auto price = [&](std::uint32_t row) { return block.price[row] + 0.0; };  // which turns -0 into 0
-  const auto volume = [&](std::uint32_t row) { return block.volume_at(row); };
-  const auto one = [](std::uint32_t) { return 1.0; };
+  const auto price = [&](std::size_t row) { return block.price[row] + 0.0; };  // which turns -0 into 0
+  const auto volume = [&](std::size_t row) { return block.volume_at(row); };
+  const auto one = [](std::size_t) { return 1.0; };
   if (views_[view].field == AverageSettings::Field::price) {
     views_[view].weighted ? add_rows(price, volume) : add_rows(price, one);
   } else {

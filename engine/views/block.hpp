@@ -83,7 +83,7 @@ struct alignas(cache_line_bytes) Block {
   bool has_price(std::uint32_t row) const { return entry[row] <= Entry::bar && !std::isnan(price[row]); }
 
   // A trade without an amount has volume 0.
-  double volume_at(std::uint32_t row) const { return amount[row] > 0 ? amount[row] : 0; }
+  double volume_at(std::size_t row) const { return amount[row] > 0 ? amount[row] : 0; }
 
   Bar bar_at(std::uint32_t row) const {
     // Field by field: a copy of the whole would be read back across its own stores, which stalls.
@@ -112,17 +112,6 @@ struct alignas(cache_line_bytes) Block {
   }
 };
 static_assert(std::is_trivially_copyable_v<Block> && std::is_standard_layout_v<Block>);
-
-// Whether to fetch a batch's per-asset states side by side before using them one after another.
-// Fewer states than this stay in the cache anyway.
-inline bool worth_prefetching(Rows rows, std::size_t states) { return states > 1'000 && rows.size() > 1; }
-
-template <class Visit>
-void for_each_priced_asset(const Block& block, Rows rows, Visit visit) {
-  for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-    if (block.has_price(row)) visit(block.asset[row]);
-  }
-}
 
 // Fills a block from a given row.
 class BlockWriter {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/views/row_loops.hpp"
+
 namespace tapeline::views {
 namespace {
 
@@ -39,23 +41,23 @@ void Candles::apply(const Block& block, Rows rows, Sink& sink) {
   Run* const runs = runs_.data();
   const bool is_prefetched = worth_prefetching(rows, runs_.size());
   if (is_prefetched) prefetch_batch(block, rows);
-  for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-    const std::uint32_t asset = block.asset[row];
-    const std::int64_t time_ns = block.time_ns[row];
-    if (block.entry[row] != Entry::trade) [[unlikely]] {
-      if (block.entry[row] == Entry::bar)
-        time_ns > time_of(asset) ? add_newest_bar(block, row, sink) : add_older_bar(block.bar_at(row), sink);
-      if (block.entry[row] == Entry::silence) close_in_silence(asset, time_ns, sink);
-    } else if (block.has_price(row)) [[likely]] {
-      Run& run = runs[asset];
-      if (run.takes(time_ns)) [[likely]] {
-        run.trades.add_newest(time_ns, block.price[row], block.volume_at(row));
-      } else {
-        if (!is_prefetched) prefetch_asset(asset);
-        add_trade_slowly(asset, time_ns, block.price[row], block.volume_at(row), sink);
-      }
-    }
-  }
+  for_each_row(
+      block, rows,
+      [&, runs](std::size_t row) {
+        const std::uint32_t asset = block.asset[row];
+        if (Run& run = runs[asset]; run.takes(block.time_ns[row])) [[likely]] {
+          run.trades.add_newest(block.time_ns[row], block.price[row], block.volume_at(row));
+        } else {
+          if (!is_prefetched) prefetch_asset(asset);
+          add_trade_slowly(asset, block.time_ns[row], block.price[row], block.volume_at(row), sink);
+        }
+      },
+      [&](std::uint32_t row) {
+        const std::uint32_t asset = block.asset[row];
+        if (block.entry[row] == Entry::silence) close_in_silence(asset, block.time_ns[row], sink);
+        if (block.entry[row] != Entry::bar) return;
+        block.time_ns[row] > time_of(asset) ? add_newest_bar(block, row, sink) : add_older_bar(block.bar_at(row), sink);
+      });
 }
 
 // Each pass fetches what the next one reads. Only an asset whose run ends needs more than that run.
@@ -73,7 +75,7 @@ void Candles::prefetch_batch(const Block& block, Rows rows) {
   }
 }
 
-void Candles::prefetch_asset(std::uint32_t asset) const {
+[[gnu::noinline]] void Candles::prefetch_asset(std::uint32_t asset) const {
   for (const Track& track : std::span(&track_at({asset, 0}), series_.size())) prefetch_whole(track);
   prefetch(&bars_[asset]);
   catalog_->prefetch_asset(asset);
@@ -165,7 +167,7 @@ void Candles::amend_with_bar(Place place, std::int64_t time_ns, bool is_taken, S
   }
 }
 
-void Candles::close_in_silence(std::uint32_t asset, std::int64_t time_ns, Sink& sink) {
+[[gnu::noinline]] void Candles::close_in_silence(std::uint32_t asset, std::int64_t time_ns, Sink& sink) {
   end_run(asset);
   for (Place place{asset, 0}; place.series < series_.size(); ++place.series) {
     close_if_past(place, time_ns - series_[place.series].grace_ns, sink);
@@ -213,6 +215,7 @@ Candles::State* Candles::state_for(Place place, std::int64_t time_ns, std::int64
 
   if (earlier.full()) earlier.drop(ends_by(horizon_ns));  // no sooner: they have left the cache
   if (track.newest.span.end_ns > horizon_ns) earlier.push_back(track.newest);
+  earlier.prefetch_end();
   track.newest.trades.count = 0;
   track.newest.span = span;
   track.newest.times_published = 0;

@@ -16,7 +16,7 @@ namespace tapeline::views::HWY_NAMESPACE {
 namespace simd = hwy::HWY_NAMESPACE;
 using Doubles = simd::CappedTag<double, min_vector_rows>;
 
-// In both loops the last vector overlaps the one before it, so no rows are left over.
+// In each loop the last vector overlaps the one before it, so no rows are left over.
 
 bool are_plainly_valid(const std::int64_t* time_ns, const double* price, const double* amount,
                        std::size_t rows, std::int64_t latest_ns) {
@@ -40,6 +40,14 @@ bool are_plainly_valid(const std::int64_t* time_ns, const double* price, const d
     if (!AllTrue(doubles, AndNot(RebindMask(doubles, bad_time), good_values))) return false;
   }
   return true;
+}
+
+bool are_numbers(const double* values, std::size_t rows) {
+  const Doubles doubles;
+  const std::size_t lanes = Lanes(doubles);
+  auto any_nan = IsNaN(LoadU(doubles, values + rows - lanes));
+  for (std::size_t row = 0; row + lanes < rows; row += lanes) any_nan = Or(any_nan, IsNaN(LoadU(doubles, values + row)));
+  return AllFalse(doubles, any_nan);
 }
 
 void find_buckets(const double* price, const double* amount, std::size_t rows, Bucket* buckets) {
@@ -67,12 +75,15 @@ HWY_AFTER_NAMESPACE();
 namespace tapeline::views {
 
 HWY_EXPORT(are_plainly_valid);
+HWY_EXPORT(are_numbers);
 HWY_EXPORT(find_buckets);
 
 bool are_plainly_valid(const std::int64_t* time_ns, const double* price, const double* amount,
                        std::size_t rows, std::int64_t latest_ns) {
   return HWY_DYNAMIC_DISPATCH(are_plainly_valid)(time_ns, price, amount, rows, latest_ns);
 }
+
+bool are_numbers(const double* values, std::size_t rows) { return HWY_DYNAMIC_DISPATCH(are_numbers)(values, rows); }
 
 void find_buckets_in_vectors(const double* price, const double* amount, std::size_t rows, Bucket* buckets) {
   HWY_DYNAMIC_DISPATCH(find_buckets)(price, amount, rows, buckets);

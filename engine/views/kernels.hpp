@@ -16,6 +16,17 @@ inline constexpr std::size_t min_vector_rows = 8;
 bool are_plainly_valid(const std::int64_t* time_ns, const double* price, const double* amount,
                        std::size_t rows, std::int64_t latest_ns);
 
+// Whether none is NaN.
+bool are_numbers(const double* values, std::size_t rows);
+
+template <class Byte>
+bool are_all_zero(const Byte* bytes, std::size_t rows) {
+  static_assert(sizeof(Byte) == 1);
+  std::uint8_t bits = 0;
+  for (std::size_t row = 0; row < rows; ++row) bits |= reinterpret_cast<const std::uint8_t*>(bytes)[row];
+  return bits == 0;
+}
+
 // The bucket of each amount or, given prices, of each notional.
 void find_buckets_in_vectors(const double* price, const double* amount, std::size_t rows, Bucket* buckets);
 

@@ -1,6 +1,6 @@
 #include "engine/views/outliers.hpp"
 
-#include "engine/views/kernels.hpp"
+#include "engine/views/row_loops.hpp"
 
 namespace tapeline::views {
 
@@ -105,7 +105,7 @@ void Outliers::apply_in_order(const Block& block, Rows rows, Count per_asset, Si
         prefetch(counter);
         *next++ = {counter, &window, bucket};
       } else {
-        catch_up();
+        if (window.may_look_below(block.time_ns[row], bucket)) catch_up();
         judge(block, row, window, bucket, sink);
       }
     }

@@ -39,7 +39,7 @@ class alignas(cache_line_bytes) QuantileWindow {
   void prefetch_page_table(Bucket bucket) const { histogram_.prefetch_place_of(bucket); }
 
   // Takes a value that is of today, is no outlier and leaves the cursor where it is, as 98 in 100 do.
-  // Returns its counter, for the caller to pass to count_usual() before the next add(), or else null.
+  // Returns its counter, for the caller to pass to count_usual(), or else null.
   std::uint16_t* take_usual(std::int64_t time_ns, Bucket bucket) {
     if (!today_.holds(time_ns) || bucket >= cursor_ || samples_ >= most_samples_) [[unlikely]]
       return nullptr;
@@ -53,6 +53,9 @@ class alignas(cache_line_bytes) QuantileWindow {
     if (++*counter == 0) [[unlikely]]
       settle_wrapped(bucket);
   }
+
+  // Whether add() needs every usual value to have been counted. Those lie below the cursor.
+  bool may_look_below(std::int64_t time_ns, Bucket bucket) const { return bucket < cursor_ || !today_.holds(time_ns); }
 
   // Adds any value and judges it. For an outlier it calls alert() before it writes to the histogram:
   // on x86 an alert cannot become visible ahead of an earlier store that missed the cache.
