@@ -45,6 +45,7 @@ add_subdirectory(engine/runtime)
 add_subdirectory(feeders)
 add_subdirectory(tools)
 add_subdirectory(perf)
+add_subdirectory(perf/peers)
 
 enable_testing()
 add_subdirectory(tests)

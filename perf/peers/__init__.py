@@ -1,0 +1,1 @@
+"""Measures tapeline beside its peers. docs/peers.md gives the method."""

@@ -1,0 +1,60 @@
+"""Running other programs."""
+
+import shlex
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+
+class Failure(Exception):
+    """Something could not be measured. The message says why."""
+
+
+def output_of(command: Command, directory: Path | None = None) -> str:
+    done = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=False)
+    _check(command, done)
+    return done.stdout
+
+
+def time_into(output: Path, command: Command) -> float:
+    """Runs the command in the file's directory, and returns the seconds from its start to its end."""
+    with output.open("wb") as file:
+        start = time.perf_counter()
+        done = subprocess.run(
+            command, cwd=output.parent, stdout=file, stderr=subprocess.PIPE, text=True, check=False
+        )
+        seconds = time.perf_counter() - start
+    _check(command, done)
+    return seconds
+
+
+@contextmanager
+def running(command: Command, directory: Path, ready: str = "") -> Iterator[int]:
+    """Keeps a program running, and yields its process id once it has printed `ready`."""
+    log = directory / f"{Path(command[0]).name}.log"
+    with (
+        log.open("wb") as file,
+        subprocess.Popen(command, cwd=directory, stdout=file, stderr=subprocess.STDOUT) as process,
+    ):
+        try:
+            deadline = time.monotonic() + 60
+            while ready not in log.read_text():
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise Failure(f"`{_spelled(command)}` did not start: {log.read_text().strip()}")
+                time.sleep(0.01)
+            yield process.pid
+        finally:
+            process.terminate()
+
+
+def _check(command: Command, done: "subprocess.CompletedProcess[str]") -> None:
+    if done.returncode != 0:
+        raise Failure(f"`{_spelled(command)}` ended with status {done.returncode}: {done.stderr.strip()}")
+
+
+def _spelled(command: Command) -> str:
+    return shlex.join([Path(command[0]).name, *map(str, command[1:])])[:200]
