@@ -18,12 +18,14 @@ DUCKDB = Queries("files_duckdb")
 OURS = "tapeline"
 CANDLE_FIGURES = ("open", "high", "low", "close", "volume", "vwap", "trades")
 
+# Writes its answer to the named file, and returns the seconds that it took.
+Writer = Callable[[str], float]
+
 
 def files(lab: Lab) -> Report:
     file = lab.month_of_trades()
     with lab.clickhouse() as clickhouse:
-        clickhouse.run(CLICKHOUSE("declare", trades="plain", file=file, asset_type="String"))
-        clickhouse.run(CLICKHOUSE("declare", trades="coded", file=file, asset_type="LowCardinality(String)"))
+        clickhouse.run(CLICKHOUSE("declare", file=file))
         report = _candles(lab, clickhouse, file)
         report.extend(_alerts(lab, clickhouse, file))
     return report
@@ -33,22 +35,16 @@ def _candles(lab: Lab, clickhouse: ClickHouse, file: str) -> Report:
     duckdb = lab.duckdb()
     as_view = DUCKDB("declare", view_or_table="VIEW", file=file)
     arguments = f"run {file} --emit candles --interval 4h"
-    times = _race(
-        lab,
-        arguments,
-        {
-            "ClickHouse": lambda out: clickhouse.run(CLICKHOUSE("candles", trades="plain", output=out)),
-            "ClickHouse with LowCardinality": lambda out: clickhouse.run(
-                CLICKHOUSE("candles", trades="coded", output=out)
-            ),
-            "DuckDB": lambda out: duckdb.run(as_view + DUCKDB("candles", output=out)),
-        },
-    )
+    peers: dict[str, Writer] = {
+        "ClickHouse": lambda output: clickhouse.run(CLICKHOUSE("candles", output=output)),
+        "DuckDB": lambda output: duckdb.run(as_view + DUCKDB("candles", output=output)),
+    }
+    times = _race(lab, arguments, peers)
     ours: list[list[Cell]] = [
         [epoch_ms(row["start"]), row["asset"], *(float(row[name]) for name in CANDLE_FIGURES)]
         for row in lab.tapeline.rows(_output(OURS))
     ]
-    for peer in times.keys() - {OURS}:
+    for peer in peers:
         check_same(f"candles of tapeline and {peer}", ours, _answer(lab, peer, text_columns=1))
     note = f"Candles from a file: {listed(times)}. All gave the same {len(ours):,} candles."
     return Report([_row(lab, "4h candles", times, 2.5, arguments)], notes=[note])
@@ -57,17 +53,16 @@ def _candles(lab: Lab, clickhouse: ClickHouse, file: str) -> Report:
 def _alerts(lab: Lab, clickhouse: ClickHouse, file: str) -> Report:
     duckdb = lab.duckdb()
 
-    def in_clickhouse(trades: str, output: str) -> float:
-        loading = clickhouse.run(CLICKHOUSE("load", trades="coded")) if trades == "loaded" else 0
-        return loading + clickhouse.run(CLICKHOUSE("outliers", trades=trades, output=output))
+    def in_clickhouse(output: str) -> float:
+        clickhouse.run("DROP TABLE IF EXISTS loaded SYNC")
+        return clickhouse.run(CLICKHOUSE("outliers", output=output))
 
     def in_duckdb(view_or_table: str, output: str) -> float:
         declare = DUCKDB("declare", view_or_table=view_or_table, file=file)
         return duckdb.run(declare + DUCKDB("outliers", output=output))
 
-    peers: dict[str, Callable[[str], float]] = {
-        "ClickHouse reading twice": partial(in_clickhouse, "coded"),
-        "ClickHouse loading once": partial(in_clickhouse, "loaded"),
+    peers: dict[str, Writer] = {
+        "ClickHouse": in_clickhouse,
         "DuckDB reading twice": partial(in_duckdb, "VIEW"),
         "DuckDB loading once": partial(in_duckdb, "TABLE"),
     }
@@ -87,7 +82,7 @@ def _alerts(lab: Lab, clickhouse: ClickHouse, file: str) -> Report:
     return Report([_row(lab, "alerts", times, 5, f"run {file}")], notes=[note])
 
 
-def _race(lab: Lab, arguments: str, peers: dict[str, Callable[[str], float]]) -> dict[str, float]:
+def _race(lab: Lab, arguments: str, peers: dict[str, Writer]) -> dict[str, float]:
     writers = {OURS: lambda output: lab.tapeline.write(output, arguments), **peers}
     return race({name: partial(write, _output(name)) for name, write in writers.items()}, lab.scale.rounds)
 

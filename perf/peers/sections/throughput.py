@@ -14,6 +14,12 @@ SQL = Queries("bars")
 LEAST_SHARE_WITH_MANY_ASSETS = 0.6
 CANDLE_MS = 4 * 3_600_000
 BAR_FIGURES = ("open", "high", "low", "close", "volume")
+# The table, and the number of threads.
+BAR_QUERIES = {
+    "ClickHouse on every core": ("numbered", 0),
+    "ClickHouse on one core": ("numbered", 1),
+    "ClickHouse on every core, with assets as names": ("named", 0),
+}
 
 
 def throughput(lab: Lab) -> Report:
@@ -64,16 +70,16 @@ def bars(lab: Lab) -> Report:
         clickhouse.run(SQL("load", file=file))
         theirs: list[list[Cell]] = [
             [int(bucket), int(asset), *map(float, figures)]
-            for bucket, asset, *figures in clickhouse.rows(SQL("candles", threads=0, format="CSV"))
+            for bucket, asset, *figures in clickhouse.rows(
+                SQL("candles", bars="numbered", threads=0, format="CSV")
+            )
         ]
         check_same("candles from bars", ours, theirs)
-        times = race(
-            {
-                name: partial(clickhouse.run, SQL("candles", threads=threads, format="Null"))
-                for name, threads in (("ClickHouse on one core", 1), ("ClickHouse on every core", 0))
-            },
-            lab.scale.rounds,
-        )
+        contenders = {
+            name: partial(clickhouse.run, SQL("candles", bars=table, threads=threads, format="Null"))
+            for name, (table, threads) in BAR_QUERIES.items()
+        }
+        times = race(contenders, lab.scale.rounds)
     run = lab.tapeline.suite("bars_to_4h_candles")
     peer, seconds = least(times)
     what = "bars to 4h candles, in process, on one core"

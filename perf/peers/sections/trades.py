@@ -8,12 +8,7 @@ from ..tapeline import stored_bytes
 from ..timing import least, listed
 
 SQL = Queries("stored_trades")
-# The order of a table, and the type of its user ids.
-LAYOUTS = {
-    "by asset": ("asset, time", "String"),
-    "by asset, with LowCardinality users": ("asset, time", "LowCardinality(String)"),
-    "by time": ("time", "String"),
-}
+ORDERS = {"by asset": "asset, time", "by time": "time"}
 
 
 def trades(lab: Lab) -> Report:
@@ -33,10 +28,8 @@ def _compare(lab: Lab, name: str, file: str, *, has_user_ids: bool) -> Report:
         clickhouse.run(SQL("read_files_exactly"))
         ours = clickhouse.rows(SQL("digest", table=SQL("in_file", file="ours.csv"), user_id="user_id"))
         count = int(ours[0][0])
-        for label, (order, user_type) in LAYOUTS.items():
-            if not has_user_ids and user_type != "String":
-                continue
-            column, value = (f", user_id {user_type}", "user_id") if has_user_ids else ("", "''")
+        column, value = (", user_id String", "user_id") if has_user_ids else ("", "''")
+        for label, order in ORDERS.items():
             clickhouse.run(SQL("store", file=file, order=order, user_id_column=column))
             theirs = clickhouse.rows(SQL("digest", table="trades", user_id=value))
             check_same(f"count and hash of the stored trades, {name}", ours, theirs)

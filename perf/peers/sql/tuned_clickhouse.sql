@@ -4,14 +4,14 @@
 -- name: create
 SET async_insert = 0;
 
+-- Assets are numbered beforehand, as a producer's are.
 CREATE TABLE given ENGINE = Memory AS
-SELECT fromUnixTimestamp64Milli(time) AS time, asset, price, amount, user_id
-FROM file('$file', CSVWithNames,
-          'time Int64, asset LowCardinality(String), price Float64, amount Float64, user_id String');
+SELECT fromUnixTimestamp64Milli(time) AS time, toUInt16(substring(asset, 4)) AS asset, price, amount, user_id
+FROM file('$file', CSVWithNames, 'time Int64, asset String, price Float64, amount Float64, user_id String');
 
 CREATE TABLE trades AS given ENGINE = Null;
 
-CREATE TABLE daily (day Date, asset LowCardinality(String), state AggregateFunction(quantile(0.99), Float64))
+CREATE TABLE daily (day Date, asset UInt16, state AggregateFunction(quantile(0.99), Float64))
 ENGINE = AggregatingMergeTree ORDER BY (asset, day);
 
 CREATE MATERIALIZED VIEW to_daily TO daily AS
@@ -20,15 +20,15 @@ SELECT toDate(time) AS day, asset, quantileState(0.99)(amount) AS state FROM tra
 INSERT INTO trades SELECT * FROM given ORDER BY time LIMIT $history;
 
 -- It is never refreshed, so no timed insert pays for that.
-CREATE DICTIONARY thresholds (asset String, threshold Float64) PRIMARY KEY asset
+CREATE DICTIONARY thresholds (asset UInt64, threshold Float64) PRIMARY KEY asset
 SOURCE(CLICKHOUSE(QUERY
-  'SELECT toString(asset) AS asset, quantileMerge(0.99)(state) AS threshold FROM market.daily GROUP BY asset'))
-LAYOUT(COMPLEX_KEY_HASHED()) LIFETIME(0);
+  'SELECT asset, quantileMerge(0.99)(state) AS threshold FROM market.daily GROUP BY asset'))
+LAYOUT(FLAT()) LIFETIME(0);
 
 CREATE TABLE alerts AS given ENGINE = MergeTree ORDER BY tuple();
 
 CREATE MATERIALIZED VIEW to_alerts TO alerts AS
-SELECT * FROM trades WHERE amount >= dictGet('market.thresholds', 'threshold', tuple(asset));
+SELECT * FROM trades WHERE amount >= dictGet('market.thresholds', 'threshold', toUInt64(asset));
 
 CREATE TABLE recent ENGINE = Memory AS SELECT * FROM given ORDER BY time LIMIT $recent OFFSET $history;
 
@@ -40,7 +40,7 @@ CREATE OR REPLACE TABLE batch ENGINE = Memory AS
 SELECT * FROM recent
 WHERE $size = (SELECT count() FROM recent)
    OR time >= (SELECT min(time) FROM recent
-               WHERE amount >= dictGet('market.thresholds', 'threshold', tuple(asset)))
+               WHERE amount >= dictGet('market.thresholds', 'threshold', toUInt64(asset)))
 ORDER BY time LIMIT $size;
 
 TRUNCATE TABLE alerts;
@@ -56,7 +56,7 @@ INSERT INTO trades SETTINGS $settings VALUES $values
 
 -- name: alerts_due
 SELECT toUnixTimestamp64Milli(time), asset, $inserts FROM batch
-WHERE amount >= dictGet('market.thresholds', 'threshold', tuple(asset));
+WHERE amount >= dictGet('market.thresholds', 'threshold', toUInt64(asset));
 
 -- name: alerts_raised
 SELECT toUnixTimestamp64Milli(time), asset, count() FROM alerts GROUP BY time, asset;
