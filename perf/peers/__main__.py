@@ -8,6 +8,7 @@ import signal
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 
@@ -47,8 +48,9 @@ def main() -> int:
             try:
                 report.extend(SECTIONS[name](lab))
                 print(f"{name}: done in {time.monotonic() - start:.0f} s", file=sys.stderr)
-            except Failure as failure:
-                print(f"{name}: FAILED: {failure}", file=sys.stderr)
+            except Exception as error:  # even a bug must not lose the other sections' results
+                cause = error if isinstance(error, Failure) else traceback.format_exc()
+                print(f"{name}: FAILED: {cause}", file=sys.stderr)
                 report.rows.append(Row(name, verdict="**failed**"))
                 status = 1
     print(_describe_setting(lab), report.markdown(), sep="\n\n")

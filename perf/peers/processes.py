@@ -15,21 +15,15 @@ class Failure(Exception):
 
 
 def output_of(command: Command, directory: Path | None = None) -> str:
-    done = subprocess.run(command, cwd=directory, capture_output=True, text=True, check=False)
-    _check(command, done)
-    return done.stdout
+    return _run(command, directory, subprocess.PIPE)
 
 
 def time_into(output: Path, command: Command) -> float:
     """Runs the command in the file's directory, and returns the seconds from its start to its end."""
     with output.open("wb") as file:
         start = time.perf_counter()
-        done = subprocess.run(
-            command, cwd=output.parent, stdout=file, stderr=subprocess.PIPE, text=True, check=False
-        )
-        seconds = time.perf_counter() - start
-    _check(command, done)
-    return seconds
+        _run(command, output.parent, file.fileno())
+        return time.perf_counter() - start
 
 
 @contextmanager
@@ -38,7 +32,7 @@ def running(command: Command, directory: Path, ready: str = "") -> Iterator[int]
     log = directory / f"{Path(command[0]).name}.log"
     with (
         log.open("wb") as file,
-        subprocess.Popen(command, cwd=directory, stdout=file, stderr=subprocess.STDOUT) as process,
+        subprocess.Popen(command, cwd=directory, stdout=file, stderr=subprocess.STDOUT, text=True) as process,
     ):
         try:
             deadline = time.monotonic() + 60
@@ -48,12 +42,26 @@ def running(command: Command, directory: Path, ready: str = "") -> Iterator[int]
                 time.sleep(0.01)
             yield process.pid
         finally:
-            process.terminate()
+            _stop(process)
 
 
-def _check(command: Command, done: "subprocess.CompletedProcess[str]") -> None:
-    if done.returncode != 0:
-        raise Failure(f"`{_spelled(command)}` ended with status {done.returncode}: {done.stderr.strip()}")
+def _run(command: Command, directory: Path | None, stdout: int) -> str:
+    with subprocess.Popen(
+        command, cwd=directory, stdout=stdout, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            output, errors = process.communicate()
+        finally:
+            _stop(process)
+    if process.returncode != 0:
+        raise Failure(f"`{_spelled(command)}` ended with status {process.returncode}: {errors.strip()}")
+    return output
+
+
+def _stop(process: "subprocess.Popen[str]") -> None:
+    """Never with SIGKILL, so that it removes its shared memory and files, even after an interrupt."""
+    process.terminate()
+    process.wait()
 
 
 def _spelled(command: Command) -> str:

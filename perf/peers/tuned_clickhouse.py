@@ -18,7 +18,9 @@ LARGEST_BATCH_AS_TEXT = 100
 SETTINGS = {
     "one thread": "max_threads = 1, max_insert_threads = 1, parallel_view_processing = 0",
     "views in parallel": "max_insert_threads = 1, parallel_view_processing = 1",
-    "blocks in parallel": "max_insert_threads = 8, min_insert_block_size_rows = 250000",
+    "views and halves in parallel": (
+        "max_insert_threads = 2, parallel_view_processing = 1, min_insert_block_size_rows = 500000"
+    ),
 }
 # ClickHouse's thresholds are sampled and stale, so its alerts cannot all be tapeline's.
 LEAST_AGREEMENT = 0.85

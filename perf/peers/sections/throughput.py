@@ -37,10 +37,15 @@ def throughput(lab: Lab) -> Report:
 def views(lab: Lab) -> Report:
     few, many = (lab.tapeline.suite(f"trades/all_views/assets:{assets}") for assets in (200, 10_000))
     few_rate, many_rate = (run.figures["items_per_second"] for run in (few, many))
+    bare_rate = lab.tapeline.suite("bare_loop/assets:200").figures["items_per_second"]
     alone = against_limit("views alone, 200 assets", RATE, few_rate, limit=100e6, command=few.command)
     return Report(
         [
-            alone._replace(goal=f"{alone.goal} on AMD's Zen 5"),
+            alone._replace(
+                other=f"{RATE.show(bare_rate)}, a bare loop",
+                ratio=f"{few_rate / bare_rate:.0%}",
+                goal=f"{alone.goal} on AMD's Zen 5",
+            ),
             Row(
                 "views alone, 10,000 assets",
                 RATE.show(many_rate),
