@@ -26,10 +26,9 @@ inline void clear(CountPage& counts) {
 }
 
 // Every bit that is set in any count.
-template <class Count>
-Count bits_in(const std::array<Count, page_buckets>& counts) {
-  Count bits = 0;
-  for (const Count count : counts) bits |= count;
+inline std::uint16_t bits_in(const CountPage& counts) {
+  std::uint16_t bits = 0;
+  for (const std::uint16_t count : counts) bits |= count;
   return bits;
 }
 

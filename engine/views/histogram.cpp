@@ -9,21 +9,20 @@ constexpr std::uint32_t pages_ahead = 4;  // of prefetching
 
 }  // namespace
 
+Histogram::Settled::Wide& Histogram::Settled::widen() {
+  if (!wide) wide = std::make_unique<Wide>();
+  return *wide;
+}
+
 void Histogram::add_settled(Bucket first, const CountPage& counts, Sign sign) {
   Settled& page = settled_[page_for(first)];
-  if (const bool may_wrap = carries_ || bits_in(*page.counts) > INT32_MAX; may_wrap) [[unlikely]] {
-    return for_each_count(first, counts, [&](Bucket bucket, std::uint64_t count) {
-      add_settled(bucket, static_cast<std::int64_t>(sign) * static_cast<std::int64_t>(count));
-    });
-  }
-  SettledPage& sums = *page.counts;
-  if (sign == Sign::plus) {
-    for (Bucket cell = 0; cell < page_buckets; ++cell) sums[cell] += counts[cell];
-    page.total += total_of(counts);
-  } else {
-    for (Bucket cell = 0; cell < page_buckets; ++cell) sums[cell] -= counts[cell];
-    page.total -= total_of(counts);
-  }
+  const auto add_to = [&]<class Count>(std::array<Count, page_buckets>& sums) {
+    const auto factor = static_cast<Count>(sign);
+    for (Bucket cell = 0; cell < page_buckets; ++cell) sums[cell] = static_cast<Count>(sums[cell] + std::int64_t{factor} * counts[cell]);
+  };
+  const bool may_wrap = page.wide || (sign == Sign::plus && bits_in(*page.counts) + bits_in(counts) > UINT16_MAX);
+  may_wrap ? add_to(page.widen()) : add_to(*page.counts);
+  page.total += static_cast<std::int64_t>(sign) * total_of(counts);
 }
 
 void Histogram::settle(absl::FunctionRef<void(Bucket, const CountPage&)> visit) {
@@ -41,7 +40,8 @@ void Histogram::release_empty_pages() {
   for (std::uint32_t page = 0; page < fresh_.size(); ++page) {
     if (fresh_[page] == nullptr || settled_[page].total != 0 || has_fresh(page)) continue;
     pool_->fresh.give_back(std::exchange(fresh_[page], nullptr));
-    pool_->settled.give_back(std::exchange(settled_[page].counts, nullptr));
+    clear(*settled_[page].counts);  // the wide part may have cancelled them
+    pool_->settled.give_back(std::exchange(settled_[page], {}).counts);
   }
   while (!fresh_.empty() && fresh_.back() == nullptr) fresh_.pop_back();
   settled_.resize(fresh_.size());
@@ -109,7 +109,8 @@ void Histogram::add_page(Bucket bucket) {
   if (fresh_.empty()) first_page_ = number;
   if (number < first_page_) {
     fresh_.insert(fresh_.begin(), first_page_ - number, nullptr);
-    settled_.insert(settled_.begin(), first_page_ - number, {});
+    settled_.resize(fresh_.size());
+    std::rotate(settled_.begin(), settled_.end() - (first_page_ - number), settled_.end());
     first_page_ = number;
   }
   fresh_.resize(std::max<std::size_t>(fresh_.size(), page_of(bucket) + 1));
@@ -126,19 +127,10 @@ void Histogram::prefetch_fresh(std::uint32_t page) const {
   if (page < fresh_.size() && fresh_[page] != nullptr) prefetch_whole(*fresh_[page]);
 }
 
-void Histogram::carry(Bucket bucket, std::int64_t amount) {
-  if (!carries_) carries_ = std::make_unique<std::map<Bucket, std::int64_t>>();
-  if (((*carries_)[bucket] += amount) == 0) carries_->erase(bucket);
-}
-
 std::uint64_t Histogram::count_on_page(Bucket bucket) const {
-  const std::uint32_t page = page_of(bucket);
-  std::uint64_t total =
-      std::uint64_t{(*fresh_[page])[bucket % page_buckets]} + (*settled_[page].counts)[bucket % page_buckets];
-  if (carries_) [[unlikely]] {
-    if (const auto carried = carries_->find(bucket); carried != carries_->end()) total += carried->second;
-  }
-  return total;
+  const Settled& settled = settled_[page_of(bucket)];
+  const Bucket cell = bucket % page_buckets;
+  return (*fresh_[page_of(bucket)])[cell] + (*settled.counts)[cell] + (settled.wide ? (*settled.wide)[cell] : 0);
 }
 
 std::uint64_t Histogram::page_total(std::uint32_t page) const {

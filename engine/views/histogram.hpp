@@ -1,12 +1,11 @@
 // Exact counts by bucket, in pages that exist only where there are values.
 //
-// A count has two parts. `fresh` holds today's trades and is narrow, because it is all that a usual trade
-// touches; keeping those pages together keeps them within reach of the TLB. `settled` holds the rest.
+// A count has two parts. `fresh` holds today's trades and is all that a usual trade touches; keeping those
+// pages together keeps them within reach of the TLB. `settled` holds the rest.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -18,11 +17,9 @@
 
 namespace tapeline::views {
 
-using SettledPage = std::array<std::uint32_t, page_buckets>;
-
 struct PagePool {
   Pool<CountPage> fresh;
-  Pool<SettledPage> settled;
+  Pool<CountPage> settled;
 };
 
 class Histogram {
@@ -80,11 +77,12 @@ class Histogram {
   void add_settled(Bucket bucket, std::int64_t change) {
     Settled& page = settled_[page_for(bucket)];
     page.total += change;
-    std::uint32_t& count = (*page.counts)[bucket % page_buckets];
-    const std::int64_t sum = count + change;
-    count = static_cast<std::uint32_t>(sum);
-    if (sum != count) [[unlikely]]
-      carry(bucket, sum - count);
+    std::uint16_t& count = (*page.counts)[bucket % page_buckets];
+    if (const std::int64_t sum = count + change; sum >= 0 && sum <= UINT16_MAX) [[likely]] {
+      count = static_cast<std::uint16_t>(sum);
+    } else {
+      page.widen()[bucket % page_buckets] += change;
+    }
   }
 
   enum class Sign : std::int8_t { minus = -1, plus = 1 };
@@ -110,9 +108,15 @@ class Histogram {
   Rank find_largest(std::uint64_t nth) const;
 
  private:
+  // A count is the sum of its cells in both arrays. Few pages are busy enough to need the second.
   struct Settled {
-    SettledPage* counts = nullptr;
-    std::uint64_t total = 0;  // carries too
+    using Wide = std::array<std::int64_t, page_buckets>;
+
+    Wide& widen();
+
+    CountPage* counts = nullptr;
+    std::unique_ptr<Wide> wide;
+    std::uint64_t total = 0;
   };
 
   // Pages are numbered from first_page_.
@@ -134,7 +138,6 @@ class Histogram {
   void add_page(Bucket bucket);
   bool has_fresh(std::uint32_t page) const;
   void prefetch_fresh(std::uint32_t page) const;
-  void carry(Bucket bucket, std::int64_t amount);
   std::uint64_t count_on_page(Bucket bucket) const;
   std::uint64_t page_total(std::uint32_t page) const;
 
@@ -142,8 +145,6 @@ class Histogram {
   std::vector<CountPage*> fresh_;  // null where there is nothing, as in settled_
   std::vector<Settled> settled_;
   PagePool* pool_;
-  // What a settled count cannot hold. It takes four billion trades of one size to need it.
-  std::unique_ptr<std::map<Bucket, std::int64_t>> carries_;
 };
 
 }  // namespace tapeline::views

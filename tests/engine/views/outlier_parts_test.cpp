@@ -49,16 +49,23 @@ TEST_CASE("a histogram counts past 2^32, and back to nothing") {
   CHECK(read_downwards(histogram).empty());
 }
 
-TEST_CASE("whole pages count past 2^32 too") {
-  constexpr std::uint64_t start = (std::uint64_t{1} << 32) - 70'000;
+TEST_CASE("whole pages count past what a cell holds, and leave nothing behind") {
+  const auto start = GENERATE(std::uint64_t{1}, std::uint64_t{40'000}, std::uint64_t{1} << 32);
   PagePool pool;
   Histogram histogram(pool);
-  histogram.add_settled(65, start);
+  histogram.add_settled(65, static_cast<std::int64_t>(start));
   const CountPage page{3, UINT16_MAX};
   for (int times = 0; times < 2; ++times) histogram.add_settled(64, page, Histogram::Sign::plus);
   CHECK(read_upwards(histogram) == BucketCounts{{64, 6}, {65, start + std::uint64_t{2} * UINT16_MAX}});
   for (int times = 0; times < 2; ++times) histogram.add_settled(64, page, Histogram::Sign::minus);
   CHECK(read_upwards(histogram) == BucketCounts{{65, start}});
+
+  histogram.add_settled(65, -static_cast<std::int64_t>(start));
+  histogram.add_settled(66, 9);
+  histogram.add_settled(64, CountPage{0, 0, 9}, Histogram::Sign::minus);
+  histogram.release_empty_pages();
+  histogram.add_settled(700, 1);  // on the same memory
+  CHECK(read_upwards(histogram) == BucketCounts{{700, 1}});
 }
 
 TEST_CASE("a day's pages come back as they were, whether sparse or dense, and from their bytes") {
