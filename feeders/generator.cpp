@@ -11,7 +11,6 @@ namespace tapeline::feeders {
 namespace {
 
 constexpr std::size_t batch_size = 256;
-constexpr std::uint32_t user_count = 100'000;
 constexpr int quantile_bits = 12;
 constexpr std::uint32_t quantile_count = 1 << quantile_bits;
 constexpr double two_to_the_32 = 4'294'967'296.0;
@@ -36,7 +35,7 @@ Generator::Generator(const GeneratorOptions& options)
       random_state_(options.seed),
       columns_(zipf_columns(options.assets)),
       amount_quantiles_(quantile_count),
-      users_(user_count),
+      users_(standard_user_count),
       trades_(batch_size) {
   for (std::uint32_t asset = 0; asset < options.assets; ++asset) {
     names_.push_back(fmt::format("SYM{:03}", asset + 1));
@@ -45,7 +44,7 @@ Generator::Generator(const GeneratorOptions& options)
   for (std::uint32_t index = 1; index < quantile_count; ++index) {
     amount_quantiles_[index] = log_normal_quantile(static_cast<double>(index) / quantile_count);
   }
-  for (std::uint32_t number = 0; number < user_count; ++number) {
+  for (std::uint32_t number = 0; number < standard_user_count; ++number) {
     User& user = users_[number];
     user.size = static_cast<std::uint8_t>(fmt::format_to(user.text.data(), "u{}", number) - user.text.data());
   }
@@ -106,7 +105,7 @@ Batch Generator::next() {
         candidates[static_cast<std::uint32_t>(first) < columns_[column].keep_below ? 0 : 1];
     const auto step = static_cast<std::int64_t>((second >> 32 & 1) - (second >> 33 & 1));
     cents_[asset] = std::max<std::int64_t>(1, cents_[asset] + step);
-    const User& user = users_[(second >> 34) * user_count >> 30];
+    const User& user = users_[(second >> 34) * standard_user_count >> 30];
 
     trade.time_ns = time_ns;
     trade.asset = {asset};

@@ -13,6 +13,7 @@
 namespace tapeline::feeders {
 
 inline constexpr std::int64_t standard_spacing_ns = day_ns / 15'000'000;
+inline constexpr std::uint32_t standard_user_count = 100'000;  // u0, u1, u2...
 
 struct GeneratorOptions {
   std::uint64_t count = 0;

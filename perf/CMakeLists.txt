@@ -1,4 +1,16 @@
-add_library(tapeline_harness STATIC harness/bench.cpp harness/echo.cpp harness/latency.cpp harness/rig.cpp)
+add_library(tapeline_harness STATIC
+  harness/bench.cpp
+  harness/crew.cpp
+  harness/echo.cpp
+  harness/engine_process.cpp
+  harness/hgrm.cpp
+  harness/latency.cpp
+  harness/load.cpp
+  harness/plots.cpp
+  harness/reports.cpp
+  harness/rig.cpp
+  harness/silence.cpp
+  harness/throughput.cpp)
 target_link_libraries(tapeline_harness PUBLIC tapeline_cli)
 
 find_package(benchmark REQUIRED)

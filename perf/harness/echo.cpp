@@ -2,11 +2,20 @@
 
 #include <boost/interprocess/anonymous_shared_memory.hpp>
 
+#include "perf/harness/interruption.hpp"
+
 namespace tapeline::perf {
 
 Echo::Echo(runtime::Core core)
     : memory_(boost::interprocess::anonymous_shared_memory(sizeof(Lines))),
-      process_([&]() -> int { answer_for_ever(core); }) {}
+      process_([&]() -> int { answer_for_ever(core); }) {
+  runtime::run_only_on(runtime::cores_other_than({&core, 1}));
+}
+
+void Echo::check_alive() {
+  check_not_interrupted();
+  if (process_.poll()) throw Error("the process that answers for the floor has ended");
+}
 
 void Echo::answer_for_ever(runtime::Core core) const {
   runtime::run_only_on({&core, 1});

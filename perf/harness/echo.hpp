@@ -16,6 +16,7 @@ namespace tapeline::perf {
 
 class Echo {
  public:
+  // Answers on that core, which this process leaves.
   explicit Echo(runtime::Core core);
 
   cli::ChildProcess& process() { return process_; }
@@ -38,6 +39,11 @@ class Echo {
     return true;
   }
 
+  // For a loop that waits for an answer. Throws Error if none will come.
+  void check_alive_now_and_then() {
+    if (++waits_ % (1 << 20) == 0) check_alive();
+  }
+
  private:
   struct alignas(apart_bytes) Line {
     std::atomic<std::uint64_t> number;
@@ -50,12 +56,14 @@ class Echo {
   };
 
   Lines& lines() const { return *static_cast<Lines*>(memory_.get_address()); }
+  void check_alive();
   [[noreturn]] void answer_for_ever(runtime::Core core) const;
 
   boost::interprocess::mapped_region memory_;
   cli::ChildProcess process_;
   std::uint64_t sent_ = 0;
   std::uint64_t answered_ = 0;
+  std::uint64_t waits_ = 0;
 };
 
 }  // namespace tapeline::perf

@@ -1,27 +1,25 @@
-// What a measurement runs on: an engine in a process of its own, with 30 days of history, and this
-// process as its feed, on another core. Averages and forming candles are followed, though not read,
-// because the engine works them out only for a follower.
+// What a measurement runs on: an engine in a process of its own, with 30 days of history, this process as its
+// first producer, and any other producers and subscribers. These keep off the shards' cores if they can.
+// Averages and forming candles are followed, though not read, because the engine works them out only for a
+// follower.
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
-#include <string>
 
 #include <tapeline/tapeline.hpp>
 
-#include "engine/runtime/cores.hpp"
-#include "feeders/generator.hpp"
-#include "feeders/publishing.hpp"
-#include "tools/cli/child_process.hpp"
+#include "perf/harness/crew.hpp"
+#include "perf/harness/engine_process.hpp"
 
 namespace tapeline::perf {
 
 struct RigOptions {
-  std::uint32_t assets = 200;
+  EngineOptions engine;
+  LoadShape load;
   std::uint64_t history = 30'000'000;  // trades, spread over 30 days
-  bool ephemeral = false;
-  std::string scratch_parent = "/var/tmp";  // which, unlike /tmp, is on a disk
+  std::uint32_t producers = 1;         // with this process
+  std::uint32_t other_subscribers = 0;
 };
 
 class Rig {
@@ -29,43 +27,49 @@ class Rig {
   // Trades to come are dated in the past too, so say at most how many there will be.
   Rig(const RigOptions& options, std::uint64_t trades_to_come);
 
-  const std::string& engine_name() const { return engine_name_; }
-  cli::ChildProcess& engine() { return *engine_; }
-  runtime::Core engine_core() const { return cores_.back(); }
-  bool has_own_core() const { return cores_.size() > 1; }
+  const RigOptions& options() const { return options_; }
+  EngineProcess& engine() { return engine_; }
   Producer& producer() { return producer_; }
+  Load& load() { return load_; }
+  double ns_per_tick() const { return ns_per_tick_; }
+  bool has_two_cores() const { return core_count_ > 1; }
+  // Whether there are too few for each shard, producer and subscriber to have its own.
+  bool shares_cores() const;
 
+  // Call first. The other producers and subscribers join after it.
   void publish_history();
 
-  // The next trades of the standard load, a batch at a time. Throws Error if a signal asks for a stop.
-  std::span<const Trade> next_trades();
+  // The number of the load's next trade, whichever producer it falls to.
+  std::uint64_t position() const { return position_; }
 
-  // Throws Error unless every trade published so far has been applied.
+  // Has the other producers start on their shares of the trades up to `order.end`. The caller sends its own.
+  void start_others(const Order& order);
+  void wait_for_others() { crew_->wait_for_producers(); }
+  // Has every producer send its share, and waits until they have.
+  void send(const Order& order);
+  // Publishes a trade that is not of the load.
+  void publish_extra(const Trade& trade);
+
+  // Throws Error unless every trade so far has been applied.
   void check_all_applied();
 
-  // Kills the engine and starts it again. Returns the seconds until it is ready.
-  double restart_engine();
+  std::uint64_t alerts_since_history() const { return engine_.alerts() - history_alerts_; }
+  // Waits for the other subscribers to reach the last alert. Returns the most that any one has missed.
+  std::uint64_t wait_for_subscribers() { return crew_->wait_for_subscribers(alerts_since_history()); }
 
  private:
-  // The engine's data directory, if it has one.
-  struct Scratch {
-    ~Scratch();
-    std::filesystem::path path;
-  };
-
-  void start_engine();
-  Producer join_engine();
-
-  std::vector<runtime::Core> cores_ = runtime::allowed_cores();
-  std::string engine_name_;
-  Scratch scratch_;
-  std::optional<cli::ChildProcess> engine_;
+  RigOptions options_;
+  std::size_t core_count_ = runtime::allowed_cores().size();
+  EngineProcess engine_;
+  Load load_;
   Producer producer_;
   Subscriber<Average> averages_;
   Subscriber<Candle> candles_;
-  feeders::Generator generator_;
-  feeders::AssetBinder binder_;
-  std::uint64_t trades_to_come_;
+  double ns_per_tick_;
+  std::uint64_t position_ = 0;
+  std::uint64_t extra_trades_ = 0;
+  std::uint64_t history_alerts_ = 0;
+  std::optional<Crew> crew_;
 };
 
 }  // namespace tapeline::perf

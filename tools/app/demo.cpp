@@ -9,7 +9,7 @@
 
 #include <tapeline/subscriber.hpp>
 
-#include "perf/harness/bench.hpp"
+#include "perf/harness/latency.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/stop_signals.hpp"
 #include "tools/output/console.hpp"
@@ -20,7 +20,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using output::with_commas;
 
-const perf::RigOptions market{.history = 15'000'000, .ephemeral = true};
+const perf::RigOptions market{.engine = {.ephemeral = true}, .history = 15'000'000};
 constexpr perf::LatencyOptions probe{.seconds = 1};
 constexpr std::uint64_t live_rate = 5'000;
 constexpr std::uint64_t live_trades = 3 * live_rate;
@@ -64,7 +64,7 @@ void load_history(perf::Rig& rig) {
   const auto start = Clock::now();
   rig.publish_history();
   const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
-  say_step("history", fmt::format("30 days of {} assets: {} trades in {:.1f} s", market.assets,
+  say_step("history", fmt::format("30 days of {} assets: {} trades in {:.1f} s", market.load.assets,
                                   with_commas(market.history), seconds));
 }
 
@@ -105,16 +105,16 @@ void show_live_alerts(const std::string& engine) {
 void say_latency(const perf::Latency& latency) {
   say(styled(bold, fmt::format("{:<44} {:>9} {:>9}",
                                fmt::format("Latency at {} trades a second",
-                                           with_commas(static_cast<std::uint64_t>(probe.rate))),
+                                           with_commas(static_cast<std::uint64_t>(probe.pace.rate))),
                                "p50", "p99")));
-  const auto say_way = [](std::string_view name, const perf::Percentiles& way, fmt::text_style style) {
-    say(styled(style,
-               fmt::format("{:<44} {:>9} {:>9}", name, duration_text(way.p50), duration_text(way.p99))));
+  const auto say_way = [](std::string_view name, const perf::Distribution& way, fmt::text_style style) {
+    say(styled(style, fmt::format("{:<44} {:>9} {:>9}", name, duration_text(way.at(0.5)),
+                                  duration_text(way.at(0.99)))));
   };
   say_way("publish to detection", latency.to_detection, plain);
   say_way("publish to subscriber", latency.to_subscriber, green);
   say_way("this host's floor: a cache line and back", latency.floor, faint);
-  if (latency.floor.p50 > 5'000)
+  if (latency.floor.at(0.5) > 5'000)
     say("A floor this high means that other work shares these cores. Try again when it is quiet.");
 }
 
@@ -126,12 +126,13 @@ int demo() {
   say();
   {
     perf::Rig rig(market, probe.most_trades());
-    say_step("engine", fmt::format("process {}, pinned to core {}", rig.engine().id(), rig.engine_core()));
+    say_step("engine", fmt::format("process {}, pinned to core {}", rig.engine().process().id(),
+                                   rig.engine().cores().front()));
     load_history(rig);
-    const perf::Latency latency = rig.has_own_core() ? perf::measure_latency(rig, probe) : perf::Latency{};
-    show_live_alerts(rig.engine_name());
+    const perf::Latency latency = rig.has_two_cores() ? perf::measure_latency(rig, probe) : perf::Latency{};
+    show_live_alerts(rig.engine().name());
     say();
-    if (rig.has_own_core()) {
+    if (rig.has_two_cores()) {
       say_latency(latency);
     } else {
       say("Timing the way to a subscriber takes two cores, and only one is allowed here.");

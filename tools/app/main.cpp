@@ -1,84 +1,22 @@
 // The command line: which commands and options there are, and what --help says of them.
-#include <functional>
-#include <map>
-
 #include <CLI/CLI.hpp>
 
 #include <tapeline/error.hpp>
 
 #include "engine/runtime/setting_keys.hpp"
-#include "perf/harness/bench.hpp"
 #include "tools/allocator/heap.hpp"
+#include "tools/app/bench_options.hpp"
 #include "tools/app/demo.hpp"
 #include "tools/app/help_formatter.hpp"
+#include "tools/app/options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/output/console.hpp"
 
 namespace tapeline::app {
 namespace {
 
-// Runs the command that was chosen.
-using Action = std::function<int()>;
-
-// Makes a command whose arguments outlive the parsing.
-template <class Arguments, class Function>
-std::pair<CLI::App&, Arguments&> add_command(CLI::App& parent, Action& action, const std::string& name,
-                                             const std::string& summary, Function function) {
-  auto arguments = std::make_shared<Arguments>();
-  CLI::App* command = parent.add_subcommand(name, summary);
-  command->callback([&action, arguments, function] { action = [=] { return function(*arguments); }; });
-  return {*command, *arguments};
-}
-
-// An option whose text goes through one of the project's own parsers.
-template <class Set>
-CLI::Option* add_parsed(CLI::App& command, const std::string& name, const std::string& type,
-                        const std::string& help, Set set) {
-  const auto parse = [=](const std::string& text) {
-    try {
-      set(text);
-    } catch (const UsageError& error) {
-      throw CLI::ValidationError(name, error.what());
-    }
-  };
-  return command.add_option_function<std::string>(name, parse, help)->type_name(type);
-}
-
-template <class Value>
-CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value,
-                        const std::vector<std::string>& names, const std::string& help) {
-  const std::string choices = fmt::to_string(fmt::join(names, "|"));
-  return add_parsed(command, name, choices, help, [=, &value](const std::string& text) {
-    const auto found = std::ranges::find(names, text);
-    if (found == names.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, choices));
-    value = static_cast<Value>(found - names.begin());
-  });
-}
-
-template <class Number, class Target>
-CLI::Option* add_number(CLI::App& command, const std::string& name, Target& target, Number least, Number most,
-                        const std::string& help) {
-  return add_parsed(command, name, "N", help, [=, &target](const std::string& text) {
-    double number = 0;
-    if (!CLI::detail::lexical_cast(text, number) ||
-        !(number >= static_cast<double>(least) && number <= static_cast<double>(most)) ||
-        static_cast<double>(static_cast<Number>(number)) != number) {
-      throw UsageError(fmt::format("'{}' is not a {}number from {} to {}", text,
-                                   std::is_integral_v<Number> ? "whole " : "", least, most));
-    }
-    target = static_cast<Number>(number);
-  });
-}
-
 CLI::Option* add_name(CLI::App& command, std::string& name) {
   return command.add_option("--name", name, "Which engine (default: default)")->type_name("NAME");
-}
-
-CLI::Option* add_data(CLI::App& command, std::string& data, const std::string& help) {
-  return add_parsed(command, "--data", "DIR", help, [&data](const std::string& text) {
-    if (text.empty()) throw UsageError("the path is empty");
-    data = text;
-  });
 }
 
 void add_assets(CLI::App& command, std::vector<std::string>& assets) {
@@ -95,49 +33,9 @@ void add_engine(CLI::App& command, cli::EngineArguments& engine) {
              });
 }
 
-void add_format(CLI::App& command, output::Format& format) {
-  add_choice(command, "--format", format, {"table", "csv", "jsonl"},
-             "Default: a table on a terminal, else JSON Lines");
-}
-
 CLI::Option* add_result_kind(CLI::App& command, const std::string& name, cli::ResultKind& kind,
                              const std::string& help) {
   return add_choice(command, name, kind, {"alerts", "candles", "averages"}, help);
-}
-
-void add_idle(CLI::App& command, Idle& idle, const std::string& fallback) {
-  add_choice(command, "--idle", idle, {"adaptive", "spin", "sleep"},
-             "With nothing to read: spin for a second and then nap, always spin, or always nap (default: " +
-                 fallback + ")");
-}
-
-void add_views(CLI::App& command, cli::ViewArguments& views) {
-  command.option_defaults()->group("Views");
-  command
-      .add_option("--config", views.config_path, "A TOML file of named views; without one, one of each kind")
-      ->type_name("FILE");
-  const auto add = [&](const std::string& flag, const std::string& key, const std::string& type,
-                       const std::string& help) {
-    add_parsed(command, flag, type, help,
-               [&views, key](const std::string& text) { views.shortcuts[key] = text; });
-  };
-  add("--quantile", "quantile", "Q", "Alert at or above this quantile (default: 0.99)");
-  add("--days", "days", "N", "...of this many calendar days (default: 30)");
-  add("--min-days", "min_days", "N", "No alerts until the window has trades on this many days (default: 1)");
-  add("--min-trades", "min_trades", "N", "No alerts until the window has this many trades (default: 1)");
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--interval",
-          [&](const auto& texts) { views.shortcuts["intervals"] = fmt::to_string(fmt::join(texts, ",")); },
-          "Candle lengths, in s, m, h, d, w or mo (default: 1m,4h)")
-      ->type_name("LIST")
-      ->allow_extra_args(false);
-  add("--tz", "tz", "ZONE", "The zone of days and candles, such as America/New_York (default: UTC)");
-  add("--offset", "offset", "DURATION", "When the candles' day starts, such as 9h30m (default: 0)");
-  add("--last", "last", "N", "Average this many values (default: 10)");
-  command.add_flag_callback(
-      "--weighted", [&] { views.shortcuts["weighted"] = "true"; }, "Weight the average by amount");
-  command.option_defaults()->group("Options");
 }
 
 CLI::Option* add_files(CLI::App& command, cli::FileArguments& arguments) {
@@ -178,11 +76,7 @@ void add_serve(CLI::App& app, Action& action) {
   CLI::App& command = made.first;
   cli::ServeArguments& arguments = made.second;
   add_name(command, arguments.name);
-  command
-      .add_option("--cores", arguments.cores,
-                  "One shard on each, such as 2,3 (default: the last allowed core)")
-      ->type_name("LIST")
-      ->delimiter(',');
+  add_cores(command, arguments.cores);
   add_idle(command, arguments.idle, "adaptive");
   CLI::Option* data =
       add_data(command, arguments.data, "Where to store (default: $XDG_STATE_HOME/tapeline/NAME)");
@@ -296,33 +190,6 @@ void add_status(CLI::App& app, Action& action) {
       app, action, "status", "Show an engine's counters and health", cli::status);
   add_name(command, arguments.name);
   add_format(command, arguments.format);
-}
-
-void add_bench_options(CLI::App& command, perf::BenchArguments& arguments, double& seconds) {
-  add_number(command, "--seconds", seconds, 0.1, 600.0,
-             fmt::format("How long to measure (default: {})", seconds));
-  add_number<std::uint32_t>(command, "--assets", arguments.rig.assets, 1, max_assets,
-                            "How many assets (default: 200)");
-  add_number<std::uint64_t>(
-      command, "--history", arguments.rig.history, 0, 10'000'000'000,
-      "Trades to load first, over 30 days (default: 30e6; the standard load has 450e6)");
-  CLI::Option* data =
-      add_data(command, arguments.rig.scratch_parent,
-               "Store in a new folder in this one, which is removed afterwards (default: /var/tmp)");
-  command.add_flag("--ephemeral", arguments.rig.ephemeral, "Keep nothing on disk")->excludes(data);
-  add_format(command, arguments.format);
-}
-
-void add_bench(CLI::App& app, Action& action) {
-  CLI::App& bench =
-      *app.add_subcommand("bench", "Measure latency or throughput on this host")->require_subcommand(1);
-  auto [latency, timing] = add_command<perf::BenchArguments>(
-      bench, action, "latency", "From publish to a subscriber, beside the floor", perf::bench_latency);
-  add_bench_options(latency, timing, timing.latency.seconds);
-  add_number(latency, "--rate", timing.latency.rate, 1e3, 2e7, "Trades per second (default: 1e6)");
-  auto [throughput, load] = add_command<perf::BenchArguments>(
-      bench, action, "throughput", "Trades per second through one shard", perf::bench_throughput);
-  add_bench_options(throughput, load, load.throughput_seconds);
 }
 
 int parse_and_run(int argc, char** argv) {

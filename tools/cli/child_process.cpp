@@ -21,12 +21,22 @@ int execute_self(std::vector<std::string> arguments) {
 
 ChildProcess::ChildProcess(const std::function<int()>& body) {
   const pid_t parent = getpid();
+  // Held back until the child has dropped this process's handler, which would swallow it.
+  sigset_t terminate;
+  sigset_t former_mask;
+  sigemptyset(&terminate);
+  sigaddset(&terminate, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &terminate, &former_mask);
   id_ = fork();
-  if (id_ < 0) throw_system_error("cannot start a process");
+  const int fork_error = errno;
+  if (id_ == 0) {
+    for (const int number : {SIGTERM, SIGHUP}) std::signal(number, SIG_DFL);
+  }
+  pthread_sigmask(SIG_SETMASK, &former_mask, nullptr);
+  if (id_ < 0) throw_system_error("cannot start a process", fork_error);
   if (id_ > 0) return;
   try {
     setpgid(0, 0);
-    for (const int number : {SIGTERM, SIGHUP}) std::signal(number, SIG_DFL);
     std::signal(SIGTTOU, SIG_IGN);  // it may still write to the terminal
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     _exit(getppid() == parent ? body() : 1);
