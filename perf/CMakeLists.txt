@@ -4,6 +4,7 @@ add_library(tapeline_harness STATIC
   harness/echo.cpp
   harness/engine_process.cpp
   harness/hgrm.cpp
+  harness/interruption.cpp
   harness/latency.cpp
   harness/load.cpp
   harness/plots.cpp

@@ -25,6 +25,7 @@ function(tapeline_add_tests name)
   endif()
 endfunction()
 
+add_subdirectory(perf/harness)
 add_subdirectory(model)
 add_subdirectory(ipc)
 add_subdirectory(engine/views)

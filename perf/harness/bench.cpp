@@ -7,6 +7,7 @@
 
 #include "ipc/system.hpp"
 #include "perf/harness/hgrm.hpp"
+#include "perf/harness/interruption.hpp"
 #include "perf/harness/plots.hpp"
 #include "perf/harness/reports.hpp"
 #include "tools/output/console.hpp"
@@ -15,7 +16,7 @@ namespace tapeline::perf {
 namespace {
 
 constexpr double sweep_seconds = 1;  // at each rate
-constexpr double after_silence_seconds = 14;
+constexpr double after_silence_seconds = 12;
 
 std::string per_second(double rate) {
   return output::with_commas(static_cast<std::uint64_t>(rate)) + " trades a second";
@@ -59,8 +60,6 @@ void check_latency_arguments(const BenchArguments& arguments) {
           std::filesystem::absolute(arguments.hgrm_path).lexically_normal()) {
     throw UsageError("--svg and --hgrm name the same file");
   }
-  if (runtime::allowed_cores().size() < 2)
-    throw Error("measuring latency takes two cores, and this process may use only one");
 }
 
 // Sets up a rig with its history, and returns what measure(rig) does.
@@ -84,7 +83,9 @@ int on_rig(RigOptions options, std::uint32_t other_subscribers, std::uint64_t mo
     rig.publish_history();
     return measure(rig);
   } catch (const Error&) {
-    rig.engine().check_alive();  // the likeliest cause of whatever a client has met
+    // The likeliest causes of whatever a client has met.
+    check_not_interrupted();
+    rig.engine().check_alive();
     throw;
   }
 }
@@ -98,6 +99,14 @@ int status_after(std::uint64_t missed_alerts) {
 
 std::uint32_t latency_subscribers(const BenchArguments& arguments) {
   return arguments.subscribers.value_or(1);
+}
+
+// The probe is one of the subscribers.
+template <class Measure>
+int on_probed_rig(const BenchArguments& arguments, std::uint64_t most_trades, Measure measure) {
+  if (runtime::allowed_cores().size() < 2)
+    throw Error("measuring latency takes two cores, and this process may use only one");
+  return on_rig(arguments.rig, latency_subscribers(arguments) - 1, most_trades, measure);
 }
 
 int report_latency(const BenchArguments& arguments, const Setting& setting, const Latency& latency,
@@ -120,7 +129,7 @@ int bench_one_rate(const BenchArguments& arguments) {
   options.seconds = arguments.seconds.value_or(options.seconds);
   options.pace = pace_at(arguments.rate.value_or(options.pace.rate), arguments);
   const std::uint32_t subscribers = latency_subscribers(arguments);
-  return on_rig(arguments.rig, subscribers - 1, options.most_trades(), [&](Rig& rig) {
+  return on_probed_rig(arguments, options.most_trades(), [&](Rig& rig) {
     output::note(fmt::format("measuring for {} s at {}", options.seconds, per_second(options.pace.rate)));
     const Latency latency = measure_latency(rig, options);
     note_limit(latency, options.pace);
@@ -132,7 +141,7 @@ int bench_one_rate(const BenchArguments& arguments) {
 int bench_after_silence(const BenchArguments& arguments) {
   const double seconds = arguments.seconds.value_or(after_silence_seconds);
   const std::uint32_t subscribers = latency_subscribers(arguments);
-  return on_rig(arguments.rig, subscribers - 1, 0, [&](Rig& rig) {
+  return on_probed_rig(arguments, 0, [&](Rig& rig) {
     output::note(fmt::format("measuring for {} s, with over a second of silence before each trade", seconds));
     return report_latency(arguments, {rig, {}, subscribers}, measure_after_silence(rig, seconds),
                           "the first trade after a silence");
@@ -158,7 +167,7 @@ int bench_sweep(const BenchArguments& arguments, const std::vector<double>& rate
   std::uint64_t most_trades = 0;
   for (const LatencyOptions& step : steps) most_trades += step.most_trades();
   const std::uint32_t subscribers = latency_subscribers(arguments);
-  return on_rig(arguments.rig, subscribers - 1, most_trades, [&](Rig& rig) {
+  return on_probed_rig(arguments, most_trades, [&](Rig& rig) {
     SweepWriter writer(arguments.format);
     std::vector<SweepPoint> points;
     for (const LatencyOptions& step : steps) {

@@ -43,7 +43,9 @@ struct Crew::Board {
 };
 
 Producer join_as_producer(const std::string& engine, std::uint32_t index, Load& load) {
-  Producer producer({.engine = engine, .feed = fmt::format("generator-{}", index + 1), .timeout = 1s});
+  // If the engine ends, the first producer notices first, and says so once.
+  const auto timeout = index == 0 ? 1s : 3s;
+  Producer producer({.engine = engine, .feed = fmt::format("generator-{}", index + 1), .timeout = timeout});
   load.bind([&](std::string_view name) { return producer.asset(name); });
   return producer;
 }
@@ -150,6 +152,7 @@ void Crew::give(const Order& order) {
 
 void Crew::wait_for_producers() {
   for (const ProducerSeat& seat : producer_seats()) wait_until([&] { return !seat.busy; });
+  check_alive();
 }
 
 std::uint64_t Crew::flush() {

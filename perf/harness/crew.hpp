@@ -46,8 +46,6 @@ class Crew {
   // Returns once all have joined the engine. The producers go on from where the load is.
   Crew(Options options, Load& load);
 
-  void check_alive();
-
   // Each order must be waited for before the next.
   void give(const Order& order);
   void wait_for_producers();
@@ -75,6 +73,7 @@ class Crew {
   std::span<SubscriberSeat> subscriber_seats() const;
   [[noreturn]] void produce(std::uint32_t index, Load& load) const;
   [[noreturn]] void subscribe(SubscriberSeat& seat) const;
+  void check_alive();
   void wake_producers();
   void wait_until(const std::function<bool()>& condition);
 

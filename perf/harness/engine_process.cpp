@@ -14,7 +14,6 @@
 #include "perf/harness/interruption.hpp"
 #include "perf/harness/placement.hpp"
 #include "perf/harness/stopwatch.hpp"
-#include "tools/cli/stop_signals.hpp"
 
 namespace tapeline::perf {
 namespace {
@@ -44,9 +43,11 @@ EngineProcess::EngineProcess(EngineOptions options)
   runtime::load_config(options_.views.config_path, options_.views.shortcuts);
   if (!options_.ephemeral)
     scratch_.data = std::filesystem::path(options_.scratch_parent) / ("tapeline-" + name());
-  cli::catch_stop_signals();
+  catch_interruptions();
   start();
 }
+
+EngineProcess::~EngineProcess() { pass_interruptions_to(0); }
 
 // An engine that was killed has not removed its own shared memory.
 EngineProcess::Scratch::~Scratch() {
@@ -85,15 +86,19 @@ void EngineProcess::start() {
     check_not_interrupted();
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
+  pass_interruptions_to(process_->id());
 }
 
 void EngineProcess::check_alive() {
-  if (const auto status = process_->poll())
-    throw Error(fmt::format("the engine has ended with status {}", *status));
+  const auto status = process_->poll();
+  if (!status) return;
+  pass_interruptions_to(0);
+  throw Error(fmt::format("the engine has ended with status {}", *status));
 }
 
 double EngineProcess::restart() {
   check_alive();
+  pass_interruptions_to(0);
   kill(process_->id(), SIGKILL);
   while (!process_->poll()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   const Stopwatch stopwatch;

@@ -25,6 +25,9 @@ class EngineProcess {
  public:
   // Returns once it is ready. Throws UsageError for cores or views that it would refuse.
   explicit EngineProcess(EngineOptions options);
+  EngineProcess(const EngineProcess&) = delete;
+  EngineProcess& operator=(const EngineProcess&) = delete;
+  ~EngineProcess();
 
   const std::string& name() const { return scratch_.engine; }
   const std::vector<runtime::Core>& cores() const { return options_.cores; }

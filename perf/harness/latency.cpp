@@ -229,12 +229,16 @@ Latency measure_latency(Rig& rig, const LatencyOptions& options) {
   }
   if (differences.empty()) throw Error("no trade alerted; raise --seconds, or change the views' settings");
 
+  const auto day_of = [&](std::uint64_t number) {
+    return static_cast<std::uint64_t>(rig.load().time_of(number) / day_ns);
+  };
   Latency latency{Distribution(std::move(floor)),
                   Distribution(std::move(samples.to_detection)),
                   Distribution(std::move(samples.to_subscriber)),
                   percentile(std::span(differences), 0.5),
                   rig.position() - first,
-                  std::max(probe.missed_alerts(), rig.wait_for_subscribers() - missed_earlier)};
+                  std::max(probe.missed_alerts(), rig.wait_for_subscribers() - missed_earlier),
+                  day_of(rig.position()) - day_of(first)};
   latency.limit = find_limit(latency, options.pace, percentile(std::span(samples.to_publish), 0.5),
                              2 * probe.rounds_with_full_ring() > rounds);
   return latency;

@@ -29,6 +29,7 @@ struct Latency {
   std::optional<double> p50_over_floor_ns;  // the median of each round's difference
   std::uint64_t trades = 0;                 // of all producers
   std::uint64_t missed_alerts = 0;          // by the subscriber that missed most
+  std::uint64_t midnights = 0;              // in UTC, among the trades' times; they lengthen the tail
   std::optional<Limit> limit;
 };
 

@@ -64,6 +64,7 @@ void describe(const LatencyRow& report, RowWriter& row) {
   describe_setting(report.setting, row);
   row.field("trades", latency.trades);
   row.field("missed_alerts", latency.missed_alerts);
+  row.field("midnights", latency.midnights);
   row.field("limited_by", name_of(latency.limit));
   if (latency.floor.empty()) {
     row.field("floor", std::optional<double>());
@@ -86,6 +87,7 @@ void describe(const ShortLatencyRow& report, RowWriter& row) {
   row.field("p50", latency.to_subscriber.at(0.5));
   row.field("p99", latency.to_subscriber.at(0.99));
   row.field("p999", latency.to_subscriber.at(0.999));
+  row.field("midnights", latency.midnights);
   row.field("limited_by", name_of(latency.limit));
 }
 

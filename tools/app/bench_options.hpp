@@ -90,7 +90,7 @@ inline void add_bench(CLI::App& app, Action& action) {
       *app.add_subcommand("bench", "Measure latency or throughput on this host")->require_subcommand(1);
   auto [latency, timing] = add_command<perf::BenchArguments>(
       bench, action, "latency", "From publish to a subscriber, beside the floor", perf::bench_latency);
-  add_bench_options(latency, timing, {"8; 1 at each rate of a sweep; 14 after silence", "1e6", 1});
+  add_bench_options(latency, timing, {"8; 1 at each rate of a sweep; 12 after silence", "1e6", 1});
   add_latency_options(latency, timing);
   latency.footer(
       "Examples:\n  tapeline bench latency --burst 100 --svg latency.svg\n  tapeline bench latency --sweep "

@@ -12,5 +12,5 @@ tapeline_add_tests(run
   LIBRARIES tapeline_test_commands)
 tapeline_add_tests(query SOURCES query_test.cpp LIBRARIES tapeline_model tapeline_test_commands)
 tapeline_add_tests(processes
-  SOURCES faults_test.cpp live_test.cpp resume_test.cpp scribble_test.cpp serve_test.cpp
+  SOURCES bench_test.cpp faults_test.cpp live_test.cpp resume_test.cpp scribble_test.cpp serve_test.cpp
   LIBRARIES tapeline_model tapeline_test_commands)

@@ -156,8 +156,8 @@ TEST_CASE("tables and help fit a terminal of 80 columns, and a table names what 
   };
   CHECK_THAT(on_terminal("run " + file),
              ContainsSubstring("0.02188038") && ContainsSubstring("no room for trade_id"));
-  for (const std::string command :
-       {"", "serve", "feed", "watch", "run", "query", "status", "bench", "bench latency"}) {
+  for (const std::string command : {"", "serve", "feed", "watch", "run", "query", "status", "bench",
+                                    "bench latency", "bench throughput"}) {
     CHECK_THAT(on_terminal(command + " --help"), ContainsSubstring("Usage"));
   }
 }

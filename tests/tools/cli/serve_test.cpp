@@ -160,14 +160,5 @@ TEST_CASE("a demo that is interrupted or killed leaves no engine behind") {
   CHECK(eventually([&] { return !engine.has_files(); }));
 }
 
-TEST_CASE("a short benchmark runs to its end and prints its figures") {
-  const std::string kind = GENERATE("throughput", "latency");
-  if (kind == "latency" && runtime::allowed_cores().size() < 2) return;
-  const Finished finished = run(tapeline("bench " + kind + " --ephemeral --history 100000 --seconds 0.1"));
-  INFO(finished.errors);
-  CHECK(finished.status == 0);
-  CHECK_FALSE(rows_of_json_lines(finished.output).empty());
-}
-
 }  // namespace
 }  // namespace tapeline::testing

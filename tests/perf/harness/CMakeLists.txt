@@ -1,0 +1,1 @@
+tapeline_add_tests(harness SOURCES harness_test.cpp LIBRARIES tapeline_harness)
