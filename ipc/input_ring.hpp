@@ -73,9 +73,8 @@ class InputWriter {
     if (slots == 1) [[likely]] {
       fill(ring_->slot(next_).body.data());
     } else {
-      InputBuffer body{};
-      fill(body.data());
-      spread(body, slots);
+      fill(buffer_.data());
+      spread(slots);
     }
     store_header(next_, {.kind = kind, .size = size, .asset = asset});
     next_ += slots;
@@ -100,16 +99,19 @@ class InputWriter {
     ring_->slot(index).header.store(word, std::memory_order_release);
   }
 
-  void spread(const InputBuffer& body, std::uint64_t slots) {
+  void spread(std::uint64_t slots) {
     for (std::uint64_t part = 0; part < slots; ++part) {
-      std::memcpy(ring_->slot(next_ + part).body.data(), &body[part * input_body_bytes], input_body_bytes);
-      if (part != 0) store_header(next_ + part, {});
+      std::memcpy(ring_->slot(next_ + part).body.data(), &buffer_[part * input_body_bytes], input_body_bytes);
+      if (part == 0) continue;
+      store_header(next_ + part, {});
+      prefetch_for_write(&ring_->slot(next_ + part + prefetch_distance));
     }
   }
 
   InputRing* ring_;
   std::uint64_t next_;
   std::uint64_t limit_;  // as last seen, to spare the reader's cache line
+  InputBuffer buffer_{};
 };
 
 class InputReader {
@@ -149,7 +151,8 @@ class InputReader {
       if (header.lap != InputRing::lap_of(next_))
         return header.lap == InputRing::lap_of(next_ - InputRing::capacity);
       const std::uint64_t slots = InputRing::slots_for(header.size);
-      prefetch(&ring_->slot(next_ + prefetch_distance));
+      for (std::uint64_t part = 0; part < slots; ++part)
+        prefetch(&ring_->slot(next_ + part + prefetch_distance));
       wants_more = visit(header, slots == 1 ? ring_->slot(next_).body.data() : gather(next_, slots));
       next_ += slots;
     }

@@ -26,7 +26,6 @@ inline constexpr std::uint64_t segment_magic = 0x454E'494C'4550'4154;  // "TAPEL
 // Raise it with any change to the segments, their messages, the control protocol or shard_of().
 inline constexpr std::uint32_t layout_version = 2;
 inline constexpr std::uint32_t max_shards = 64;
-inline constexpr std::size_t max_zone_bytes = 63;
 
 // The same in every version.
 struct Signature {

@@ -51,24 +51,31 @@ inline void Intake::read_short_trades(Batch& batch, std::uint32_t most) {
   const std::uint32_t end = std::min(writer.rows().end + max_batch_rows, views::Block::capacity - spare_rows);
   Batch batch{writer};
   std::uint32_t others = 0;  // a message that adds no row must count too, or a flood of them would never end
+  const auto has_room_after_other = [&] {
+    return ++others < max_batch_rows && batch.writer.rows().end < end &&
+           batch.writer.text_size() + Log::batch_text_bytes <= views::Block::text_capacity;
+  };
   do {
     read_short_trades(batch, end - batch.writer.rows().end);
-    if (batch.writer.rows().end == end || !ring_.has_news()) break;
-    read_one(batch, views);
-  } while (++others < max_batch_rows && batch.writer.rows().end < end &&
-           batch.writer.text_size() + Log::batch_text_bytes <= views::Block::text_capacity && has_news());
+  } while (batch.writer.rows().end != end && ring_.has_news() &&
+           read_others(batch, views, has_room_after_other) && has_news());
   return batch;
 }
 
-[[gnu::noinline]] void Intake::read_one(Batch& batch, views::Views& views) {
+// A message that takes several slots is seldom alone, so it goes on after one.
+[[gnu::noinline, gnu::flatten]] bool Intake::read_others(Batch& batch, views::Views& views,
+                                                         absl::FunctionRef<bool()> has_room) {
   bool message_is_sound = true;
+  bool may_go_on = true;
   const bool ring_is_sound = ring_.read([&](ipc::InputHeader header, const char* body) {
     message_is_sound = add_message(header, body, batch, views);
-    return false;
+    may_go_on = has_room();
+    return message_is_sound && may_go_on && header.size > ipc::input_body_bytes;
   });
-  if (message_is_sound && ring_is_sound) return;
+  if (message_is_sound && ring_is_sound) return may_go_on;
   set_aside_ = true;
   lane_->set_aside = true;
+  return false;
 }
 
 // Returns false for a message that no producer could have written.
@@ -89,7 +96,7 @@ bool Intake::add_message(ipc::InputHeader header, const char* body, Batch& batch
   return true;
 }
 
-bool Intake::change_source(const char* body, views::BlockWriter& writer) {
+[[gnu::noinline]] bool Intake::change_source(const char* body, views::BlockWriter& writer) {
   std::uint64_t source = 0;
   std::uint64_t none_below = 0;
   ipc::ByteReader(body).get(source, none_below);
@@ -124,8 +131,8 @@ bool Intake::add_record(ipc::InputHeader header, const char* body, Batch& batch)
   return true;
 }
 
-bool Intake::introduce(std::uint32_t index, std::string_view name, views::BlockWriter& writer,
-                       views::Views& views) {
+[[gnu::noinline]] bool Intake::introduce(std::uint32_t index, std::string_view name,
+                                         views::BlockWriter& writer, views::Views& views) {
   if (index >= max_assets || name.empty() || name.size() > max_asset_bytes) return false;
   const AssetName stable(name);
   if (ipc::shard_of(stable, shard_.count) != shard_.index) return false;

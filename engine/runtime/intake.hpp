@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "engine/runtime/log.hpp"
 #include "engine/store/ledger.hpp"
 #include "engine/views/views.hpp"
@@ -99,7 +101,8 @@ class Intake {
   }
 
   void read_short_trades(Batch& batch, std::uint32_t most);
-  void read_one(Batch& batch, views::Views& views);
+  // Returns whether the batch may go on. It calls has_room() after each message.
+  bool read_others(Batch& batch, views::Views& views, absl::FunctionRef<bool()> has_room);
   bool add_message(ipc::InputHeader header, const char* body, Batch& batch, views::Views& views);
   bool add_record(ipc::InputHeader header, const char* body, Batch& batch);
   bool change_source(const char* body, views::BlockWriter& writer);

@@ -36,7 +36,7 @@ bool is_second_of(Text text, Text first, Text second) {
 }
 
 std::string parse_zone(Text text) {
-  if (text.size() > ipc::max_zone_bytes) throw UsageError("a time zone's name is at most 63 bytes");
+  if (text.size() > max_zone_bytes) throw UsageError("a time zone's name is at most 63 bytes");
   std::string name(text);
   [[maybe_unused]] const views::Calendar throws_if_unknown(name);
   return name;

@@ -88,7 +88,8 @@ void ShardStorage::start(ShardThread& shard, const std::vector<Core>& cores) {
     return next - std::chrono::steady_clock::now();
   });
   keeper_thread_ = repeat("tapeline-keep", cores, [this](const std::stop_token& stop) {
-    return milliseconds(attempt(Job::housekeeping, [&] { keeper_.work(stop); }) ? 50 : 1'000);
+    if (!attempt(Job::housekeeping, [&] { keeper_.work(stop); })) return milliseconds(1'000);
+    return keeper_.pause();
   });
 }
 

@@ -9,7 +9,10 @@ namespace tapeline::store {
 void Keeper::work(const std::stop_token& stop) {
   if (!std::filesystem::exists(store_->folder()))
     throw Error(store_->folder().string() + " has been removed or moved");
-  if (store_->backlog() >= 1) store_->commit();
+  if (store_->backlog() >= 1) {
+    store_->commit();
+    last_full_table_ = Clock::now();
+  }
 
   const auto now = Clock::now();
   const std::uint64_t cost = cost_of_replay();
@@ -26,6 +29,11 @@ void Keeper::work(const std::stop_token& stop) {
     remove_expired(stop);
     no_expiry_before_ += 100 * (Clock::now() - now);
   }
+}
+
+// In a flood of results, the feeds would wait for most of a long pause.
+std::chrono::milliseconds Keeper::pause() const {
+  return std::chrono::milliseconds(Clock::now() - last_full_table_ < std::chrono::milliseconds(200) ? 2 : 50);
 }
 
 std::uint64_t Keeper::cost_of_replay() const {

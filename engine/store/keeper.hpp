@@ -23,8 +23,9 @@ class Keeper {
         rows_per_snapshot_(rows_per_snapshot),
         engine_(std::move(engine)) {}
 
-  // Does whatever is due. Call it some ten times a second.
+  // Does whatever is due. Call it again after pause().
   void work(const std::stop_token& stop);
+  std::chrono::milliseconds pause() const;
 
   void take_snapshot(const std::stop_token& stop = {});
   // Unless the newest one is up to date.
@@ -44,6 +45,7 @@ class Keeper {
   SnapshotWriter snapshots_;
   bool may_compact_ = true;
   Clock::time_point last_snapshot_ = Clock::now();
+  Clock::time_point last_full_table_;
   Clock::time_point no_snapshot_before_;
   Clock::time_point no_expiry_before_;
 };

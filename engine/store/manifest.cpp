@@ -8,7 +8,7 @@ namespace {
 void check_name(const std::string& name) { require(name.size() <= max_name_bytes, "a name is too long"); }
 
 void check_day(const std::string& zone, std::int64_t offset_ns) {
-  require(zone.size() < 64, "a zone's name is too long");
+  require(zone.size() <= max_zone_bytes, "a zone's name is too long");
   require(offset_ns > -day_ns && offset_ns < day_ns, "an offset is out of range");
 }
 

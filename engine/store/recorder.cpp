@@ -49,10 +49,14 @@ void Recorder::record(const StoredCandle& change) {
 
 void Recorder::take(Mark until, const LogBlock& entry, Results& results) {
   const views::Block& block = entry.block;
-  for (AlertNote note{};
-       taken_.alerts < until.alerts && alerts_.try_dequeue_from_producer(alerts_token_, note);
-       ++taken_.alerts) {
-    const Stamp* stamp = entry.stamp_of(note.row);
+  notes_.clear();
+  taken_.alerts += alerts_.try_dequeue_bulk_from_producer(alerts_token_, std::back_inserter(notes_),
+                                                          until.alerts - taken_.alerts);
+  std::uint32_t next_stamp = 0;
+  for (const AlertNote& note : notes_) {
+    while (next_stamp < entry.stamp_count && entry.stamp_rows[next_stamp] < note.row) ++next_stamp;
+    const bool is_stamped = next_stamp < entry.stamp_count && entry.stamp_rows[next_stamp] == note.row;
+    const Stamp stamp = is_stamped ? entry.stamps[next_stamp] : Stamp{};
     results.alerts.push_back(
         {.seq = ++alert_seq_,
          .time_ns = block.time_ns[note.row],
@@ -65,8 +69,8 @@ void Recorder::take(Mark until, const LogBlock& entry, Results& results) {
          .amount = block.amount[note.row],
          .threshold = note.threshold,
          .trade_id = block.has_trade_id[note.row] ? std::optional(block.trade_id[note.row]) : std::nullopt,
-         .published_at_ns = stamp != nullptr ? stamp->published_at_ns : 0,
-         .detected_at_ns = stamp != nullptr ? stamp->detected_at_ns : 0,
+         .published_at_ns = stamp.published_at_ns,
+         .detected_at_ns = stamp.detected_at_ns,
          .user_id = std::string(block.text_of(note.row))});
   }
   taken_.changes += changes_.try_dequeue_bulk_from_producer(

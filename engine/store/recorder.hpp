@@ -71,6 +71,7 @@ class Recorder : public views::Sink {
 
   alignas(apart_bytes) Mark taken_;
   std::uint64_t alert_seq_;
+  std::vector<AlertNote> notes_;
 };
 
 }  // namespace tapeline::store

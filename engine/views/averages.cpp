@@ -39,7 +39,8 @@ void Averages::apply_view(std::uint32_t view, const Block& block, Rows rows) {
         },
         [&](std::uint32_t row) {
           if (block.entry[row] == Entry::bar)
-            windows[block.asset[row] * stride].add_or_replace({block.time_ns[row], value_at(row), weight_at(row)});
+            windows[block.asset[row] * stride].add_or_replace(
+                {block.time_ns[row], value_at(row), weight_at(row)});
         });
   };
   const auto price = [&](std::size_t row) { return block.price[row] + 0.0; };  // which turns -0 into 0

@@ -93,8 +93,14 @@ struct alignas(cache_line_bytes) Block {
       return bits;
     };
     const auto price_at = [&](std::size_t offset) { return std::bit_cast<double>(field(offset)); };
-    return {time_ns[row], field(offsetof(BarRest, length_ns)), {asset[row]}, price_at(offsetof(BarRest, open)),
-            price_at(offsetof(BarRest, high)), price_at(offsetof(BarRest, low)), price[row], amount[row]};
+    return {time_ns[row],
+            field(offsetof(BarRest, length_ns)),
+            {asset[row]},
+            price_at(offsetof(BarRest, open)),
+            price_at(offsetof(BarRest, high)),
+            price_at(offsetof(BarRest, low)),
+            price[row],
+            amount[row]};
   }
 
   // Claims the cache lines of a row, or those that follow them, for a writer that must not wait later.

@@ -56,7 +56,8 @@ void Candles::apply(const Block& block, Rows rows, Sink& sink) {
         const std::uint32_t asset = block.asset[row];
         if (block.entry[row] == Entry::silence) close_in_silence(asset, block.time_ns[row], sink);
         if (block.entry[row] != Entry::bar) return;
-        block.time_ns[row] > time_of(asset) ? add_newest_bar(block, row, sink) : add_older_bar(block.bar_at(row), sink);
+        block.time_ns[row] > time_of(asset) ? add_newest_bar(block, row, sink)
+                                            : add_older_bar(block.bar_at(row), sink);
       });
 }
 

@@ -140,9 +140,9 @@ class Candles {
   const Catalog* catalog_;
   std::vector<CandleSettings> settings_;
   std::vector<Series> series_;
-  std::vector<Run> runs_;      // by asset
-  std::vector<Track> tracks_;  // by asset, then series
-  std::vector<Bars> bars_;     // by asset
+  std::vector<Run> runs_;                  // by asset
+  std::vector<Track> tracks_;              // by asset, then series
+  std::vector<Bars> bars_;                 // by asset
   Block::Column<std::uint32_t> ending_{};  // for prefetch_batch()
 };
 

@@ -52,9 +52,9 @@ CountPage DayCounts::get_page(const std::uint8_t*& next) {
   };
   CountPage counts = digit_of(digits - 1);
   for (std::size_t digit = digits - 1; digit-- > 0;) {
-    std::ranges::transform(counts, digit_of(digit), counts.begin(), [](std::uint16_t high, std::uint16_t low) {
-      return static_cast<std::uint16_t>(high << 4 | low);
-    });
+    std::ranges::transform(
+        counts, digit_of(digit), counts.begin(),
+        [](std::uint16_t high, std::uint16_t low) { return static_cast<std::uint16_t>(high << 4 | low); });
   }
   next += digits * digit_bytes;
   return counts;

@@ -18,9 +18,11 @@ void Histogram::add_settled(Bucket first, const CountPage& counts, Sign sign) {
   Settled& page = settled_[page_for(first)];
   const auto add_to = [&]<class Count>(std::array<Count, page_buckets>& sums) {
     const auto factor = static_cast<Count>(sign);
-    for (Bucket cell = 0; cell < page_buckets; ++cell) sums[cell] = static_cast<Count>(sums[cell] + std::int64_t{factor} * counts[cell]);
+    for (Bucket cell = 0; cell < page_buckets; ++cell)
+      sums[cell] = static_cast<Count>(sums[cell] + std::int64_t{factor} * counts[cell]);
   };
-  const bool may_wrap = page.wide || (sign == Sign::plus && bits_in(*page.counts) + bits_in(counts) > UINT16_MAX);
+  const bool may_wrap =
+      page.wide || (sign == Sign::plus && bits_in(*page.counts) + bits_in(counts) > UINT16_MAX);
   may_wrap ? add_to(page.widen()) : add_to(*page.counts);
   page.total += static_cast<std::int64_t>(sign) * total_of(counts);
 }
@@ -130,7 +132,8 @@ void Histogram::prefetch_fresh(std::uint32_t page) const {
 std::uint64_t Histogram::count_on_page(Bucket bucket) const {
   const Settled& settled = settled_[page_of(bucket)];
   const Bucket cell = bucket % page_buckets;
-  return (*fresh_[page_of(bucket)])[cell] + (*settled.counts)[cell] + (settled.wide ? (*settled.wide)[cell] : 0);
+  return (*fresh_[page_of(bucket)])[cell] + (*settled.counts)[cell] +
+         (settled.wide ? (*settled.wide)[cell] : 0);
 }
 
 std::uint64_t Histogram::page_total(std::uint32_t page) const {

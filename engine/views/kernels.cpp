@@ -46,7 +46,8 @@ bool are_numbers(const double* values, std::size_t rows) {
   const Doubles doubles;
   const std::size_t lanes = Lanes(doubles);
   auto any_nan = IsNaN(LoadU(doubles, values + rows - lanes));
-  for (std::size_t row = 0; row + lanes < rows; row += lanes) any_nan = Or(any_nan, IsNaN(LoadU(doubles, values + row)));
+  for (std::size_t row = 0; row + lanes < rows; row += lanes)
+    any_nan = Or(any_nan, IsNaN(LoadU(doubles, values + row)));
   return AllFalse(doubles, any_nan);
 }
 
@@ -83,7 +84,9 @@ bool are_plainly_valid(const std::int64_t* time_ns, const double* price, const d
   return HWY_DYNAMIC_DISPATCH(are_plainly_valid)(time_ns, price, amount, rows, latest_ns);
 }
 
-bool are_numbers(const double* values, std::size_t rows) { return HWY_DYNAMIC_DISPATCH(are_numbers)(values, rows); }
+bool are_numbers(const double* values, std::size_t rows) {
+  return HWY_DYNAMIC_DISPATCH(are_numbers)(values, rows);
+}
 
 void find_buckets_in_vectors(const double* price, const double* amount, std::size_t rows, Bucket* buckets) {
   HWY_DYNAMIC_DISPATCH(find_buckets)(price, amount, rows, buckets);

@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "engine/views/search_from_end.hpp"
+
 namespace tapeline::views {
 
 void LastValues::grow(Point point) {
@@ -172,17 +174,7 @@ std::uint32_t LastValues::slot_of(std::uint32_t rank) const {
 }
 
 std::uint32_t LastValues::count_up_to(std::int64_t time_ns, std::uint32_t among) const {
-  if (among == 0 || at(slot_of(among - 1)).time_ns <= time_ns) return among;
-  std::uint32_t low = 0;
-  for (std::uint32_t high = among - 1; low < high;) {
-    const std::uint32_t middle = low + (high - low) / 2;
-    if (at(slot_of(middle)).time_ns <= time_ns) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  return search_from_end(among, [&](std::uint32_t rank) { return at(slot_of(rank)).time_ns <= time_ns; });
 }
 
 }  // namespace tapeline::views

@@ -29,7 +29,8 @@ void QuantileWindow::Image::write(ArchiveWriter& out) const {
   if (!days) return;
   DayCounts today;
   const auto add_page = [&](Bucket first, const CountPage& counts) { today.add_page(first, counts); };
-  days->back().counts.for_each([&](Bucket bucket, std::uint64_t count) { today.add(bucket, count); }, add_page);
+  days->back().counts.for_each([&](Bucket bucket, std::uint64_t count) { today.add(bucket, count); },
+                               add_page);
   fresh.for_each(add_page);
 
   Steps starts;
@@ -61,8 +62,12 @@ void QuantileWindow::read_days(ArchiveReader& in) {
     samples_ += day.counts.read(list, most_saved_count - samples_);
     if (!in.rest().empty()) {
       day.counts.for_each(
-          [&](Bucket bucket, std::uint64_t count) { histogram_.add_settled(bucket, static_cast<std::int64_t>(count)); },
-          [&](Bucket first, const CountPage& counts) { histogram_.add_settled(first, counts, Histogram::Sign::plus); });
+          [&](Bucket bucket, std::uint64_t count) {
+            histogram_.add_settled(bucket, static_cast<std::int64_t>(count));
+          },
+          [&](Bucket first, const CountPage& counts) {
+            histogram_.add_settled(first, counts, Histogram::Sign::plus);
+          });
     } else {
       // Today's go back to being fresh, or its list would grow with every restart.
       std::exchange(day.counts, {}).for_each([&](Bucket bucket, std::uint64_t count) {

@@ -55,7 +55,9 @@ class alignas(cache_line_bytes) QuantileWindow {
   }
 
   // Whether add() needs every usual value to have been counted. Those lie below the cursor.
-  bool may_look_below(std::int64_t time_ns, Bucket bucket) const { return bucket < cursor_ || !today_.holds(time_ns); }
+  bool may_look_below(std::int64_t time_ns, Bucket bucket) const {
+    return bucket < cursor_ || !today_.holds(time_ns);
+  }
 
   // Adds any value and judges it. For an outlier it calls alert() before it writes to the histogram:
   // on x86 an alert cannot become visible ahead of an earlier store that missed the cache.

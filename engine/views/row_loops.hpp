@@ -17,8 +17,10 @@ inline bool are_all_trades(const Block& block, Rows rows) {
 
 // Most batches hold only trades with a price, and finding that out at once is cheaper than asking each row.
 template <class OnPricedTrade, class OnOther>
-[[gnu::flatten]] inline void for_each_row(const Block& block, Rows rows, OnPricedTrade on_priced_trade, OnOther on_other) {
-  if (rows.size() >= min_vector_rows && are_all_trades(block, rows) && are_numbers(&block.price[rows.begin], rows.size())) {
+[[gnu::flatten]] inline void for_each_row(const Block& block, Rows rows, OnPricedTrade on_priced_trade,
+                                          OnOther on_other) {
+  if (rows.size() >= min_vector_rows && are_all_trades(block, rows) &&
+      are_numbers(&block.price[rows.begin], rows.size())) {
     for (std::size_t row = rows.begin; row < rows.end; ++row) on_priced_trade(row);
     return;
   }

@@ -14,6 +14,7 @@
 
 #include <boost/circular_buffer.hpp>
 
+#include "engine/views/search_from_end.hpp"
 #include "ipc/cache.hpp"
 
 namespace tapeline::views {
@@ -49,7 +50,8 @@ class Timeline {
   void prefetch_end() const {
     if (empty()) return;
     const Item* const next = full() ? &recent_.front() : &recent_.back() + 1;
-    for (std::size_t offset = 0; offset < 2 * sizeof(Item); offset += cache_line_bytes) prefetch_at(next, offset);
+    for (std::size_t offset = 0; offset < 2 * sizeof(Item); offset += cache_line_bytes)
+      prefetch_at(next, offset);
   }
 
   // Null at the end.
@@ -134,7 +136,8 @@ class Timeline {
   template <class Before>
   auto recent_place(Before before) const {
     if (recent_.empty() || before(recent_.back())) return recent_.end();
-    return std::partition_point(recent_.begin(), recent_.end() - 1, before);
+    const auto is_before = [&](std::size_t index) { return before(recent_[index]); };
+    return recent_.begin() + static_cast<std::ptrdiff_t>(search_from_end(recent_.size() - 1, is_before));
   }
 
   // A segment, and an index in it.

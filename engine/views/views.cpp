@@ -21,7 +21,8 @@ Admitted Views::admit_rows(Block& block, Rows rows, TimeLimits limits) {
   const bool checked = rows.size() >= min_vector_rows &&
                        are_plainly_valid(&block.time_ns[rows.begin], &block.price[rows.begin],
                                          &block.amount[rows.begin], rows.size(), limits.latest_ns);
-  if (checked && are_all_trades(block, rows) && admission_.change_nothing(block, rows)) return {.applied = rows.size()};
+  if (checked && are_all_trades(block, rows) && admission_.change_nothing(block, rows))
+    return {.applied = rows.size()};
   Admitted admitted;
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
     Outcome outcome = Outcome::applied;

@@ -123,7 +123,8 @@ void bare_loop(benchmark::State& state) {
     trades += rows.size();
   }
   state.SetItemsProcessed(trades);
-  state.counters["alerting"] = static_cast<double>(bare.alerts() - earlier_alerts) / static_cast<double>(trades);
+  state.counters["alerting"] =
+      static_cast<double>(bare.alerts() - earlier_alerts) / static_cast<double>(trades);
 }
 
 void bars_to_4h_candles(benchmark::State& state) {

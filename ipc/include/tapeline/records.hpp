@@ -12,6 +12,7 @@ namespace tapeline {
 inline constexpr std::size_t max_asset_bytes = 64;
 inline constexpr std::size_t max_user_id_bytes = 128;
 inline constexpr std::size_t max_name_bytes = 48;  // of an engine, a feed, a view or an interval
+inline constexpr std::size_t max_zone_bytes = 63;  // of a time zone's name
 inline constexpr std::uint32_t max_assets = 1'000'000;
 
 // Stands for an asset's name. It is good only with the Producer that returned it.
