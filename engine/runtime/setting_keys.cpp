@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 
 #include <tapeline/error.hpp>
+#include <tapeline/records.hpp>
 
 #include "engine/views/calendar.hpp"
-#include "ipc/layout.hpp"
 
 namespace tapeline::runtime {
 namespace {

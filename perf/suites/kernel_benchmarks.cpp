@@ -1,4 +1,6 @@
 // Each vector kernel beside the plain loop that it stands in for.
+#include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include <benchmark/benchmark.h>
@@ -42,6 +44,19 @@ void validate_one_by_one(benchmark::State& state) {
   });
 }
 
+void find_nan_in_vectors(benchmark::State& state) {
+  time_kernel(state, [](const views::Block& block, std::size_t rows) {
+    benchmark::DoNotOptimize(views::are_numbers(block.price.data(), rows));
+  });
+}
+
+void find_nan_one_by_one(benchmark::State& state) {
+  time_kernel(state, [](const views::Block& block, std::size_t rows) {
+    benchmark::DoNotOptimize(std::none_of(block.price.data(), block.price.data() + rows,
+                                          [](double price) { return std::isnan(price); }));
+  });
+}
+
 void buckets(benchmark::State& state,
              void (*find)(const double*, const double*, std::size_t, views::Bucket*)) {
   views::Block::Column<views::Bucket> found{};
@@ -53,6 +68,8 @@ void buckets(benchmark::State& state,
 
 BENCHMARK(validate_in_vectors);
 BENCHMARK(validate_one_by_one);
+BENCHMARK(find_nan_in_vectors);
+BENCHMARK(find_nan_one_by_one);
 BENCHMARK_CAPTURE(buckets, in_vectors, views::find_buckets_in_vectors);
 BENCHMARK_CAPTURE(buckets, one_by_one, views::find_buckets_one_by_one);
 

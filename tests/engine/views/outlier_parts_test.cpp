@@ -192,6 +192,11 @@ struct Columns {
     return are_plainly_valid(time_ns.data(), price.data(), amount.data(), time_ns.size(), latest_ns) == valid;
   }
 
+  bool nan_search_agrees() const {
+    return are_numbers(price.data(), price.size()) ==
+           std::ranges::none_of(price, [](double value) { return std::isnan(value); });
+  }
+
   bool buckets_agree(const double* prices) const {
     std::vector<Bucket> in_vectors(amount.size());
     std::vector<Bucket> one_by_one(amount.size());
@@ -212,7 +217,7 @@ TEST_CASE("the vector kernels follow the scalar rules on every instruction set")
     for (const std::uint64_t seed : seeds(5'000)) {
       Random random(seed);
       const Columns columns(random);
-      if (!columns.validity_agrees() || !columns.buckets_agree(nullptr) ||
+      if (!columns.validity_agrees() || !columns.nan_search_agrees() || !columns.buckets_agree(nullptr) ||
           !columns.buckets_agree(columns.price.data())) {
         failing_seeds.push_back(seed);
       }
