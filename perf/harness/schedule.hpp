@@ -37,11 +37,13 @@ class Schedule {
   double period_ticks_ = 0;
 };
 
-// A round of a latency run: about 20 ms, enough trades for some tens of alerts, and ten or more whole bursts.
+// A round of a latency run: enough trades for some tens of alerts, and ten or more whole bursts. It lasts
+// 100 ms, so that storage works as it would under a steady load, or down to 20 ms at rates that make it busy.
 class Round {
  public:
   explicit Round(Pace pace) : burst_(pace.burst) {
-    const auto least_trades = static_cast<std::uint64_t>(std::max(pace.rate / 50, 4'000.0));
+    const auto least_trades =
+        static_cast<std::uint64_t>(std::max({pace.rate / 50, std::min(pace.rate / 10, 1e5), 4e3}));
     bursts_ = std::max<std::uint64_t>(10, (least_trades + burst_ - 1) / burst_);
   }
 

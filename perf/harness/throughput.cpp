@@ -3,6 +3,7 @@
 #include <chrono>
 #include <thread>
 
+#include "engine/runtime/config.hpp"
 #include "perf/harness/stopwatch.hpp"
 
 namespace tapeline::perf {
@@ -16,11 +17,14 @@ std::uint64_t trades_per_stretch(Pace pace) {
   return std::max<std::uint64_t>(1, static_cast<std::uint64_t>(trades) / pace.burst) * pace.burst;
 }
 
+// Nearly the most that a steady load leaves to be replayed.
+std::uint64_t trades_before_kill() { return runtime::Config().rows_per_snapshot / 30 * 29; }
+
 }  // namespace
 
 std::uint64_t ThroughputOptions::most_trades() const {
   constexpr double beyond_any_rate = 3e8;
-  return static_cast<std::uint64_t>(seconds * beyond_any_rate);
+  return static_cast<std::uint64_t>(seconds * beyond_any_rate) + trades_before_kill();
 }
 
 Throughput measure_throughput(Rig& rig, const ThroughputOptions& options) {
@@ -45,6 +49,8 @@ Throughput measure_throughput(Rig& rig, const ThroughputOptions& options) {
   if (!rig.options().engine.ephemeral) {
     result.restart_in_flood_seconds = engine.restart();
     std::this_thread::sleep_for(std::chrono::seconds(1));
+    rig.send({.end = rig.position() + std::min(result.trades, trades_before_kill())});
+    rig.check_all_applied();
     result.restart_seconds = engine.restart();
     rig.check_all_applied();
   }

@@ -13,7 +13,6 @@ namespace tapeline::perf {
 namespace {
 
 constexpr std::int64_t start_ns = 18'000 * day_ns;
-constexpr std::uint32_t bar_assets = 500;
 constexpr const char* bar_header = "time,asset,open,high,low,close,volume\n";
 
 template <class Visit>
@@ -38,11 +37,9 @@ void write_minute_bars(std::uint64_t count) {
   fmt::print(bar_header);
   std::int64_t row = 0;
   for_each_trade({.count = count, .assets = bar_assets}, [&](const Trade& trade, std::string_view) {
-    const double price = trade.price.value_or(0);
-    fmt::print("{0},SYM{1:03},{2:.2f},{3:.2f},{4:.2f},{2:.2f},{5:.4f}\n",
-               (start_ns + row / bar_assets * minute_ns) / second_ns, row % bar_assets, price, price + 1,
-               price - 1, trade.amount.value_or(0));
-    ++row;
+    const Bar bar = minute_bar(start_ns, row++, trade);
+    fmt::print("{},SYM{:03},{:.2f},{:.2f},{:.2f},{:.2f},{:.4f}\n", bar.time_ns / second_ns, bar.asset.index,
+               bar.open, bar.high, bar.low, bar.close, bar.volume);
   });
 }
 

@@ -10,6 +10,22 @@
 
 namespace tapeline::perf {
 
+inline constexpr std::uint32_t bar_assets = 500;
+
+// A minute bar for each asset in turn, around a trade's price.
+inline Bar minute_bar(std::int64_t start_ns, std::int64_t number, const Trade& trade) {
+  const double price = trade.price.value_or(0);
+  const Asset asset{static_cast<std::uint32_t>(number % bar_assets)};
+  return {start_ns + number / bar_assets * minute_ns,
+          minute_ns,
+          asset,
+          price,
+          price + 1,
+          price - 1,
+          price,
+          trade.amount.value_or(0)};
+}
+
 // Bars of 4 hours that move by about 0.5% each, in cents and whole log-normal volumes.
 class RandomBars {
  public:

@@ -1,6 +1,4 @@
 // The views alone, in process, on one core. Only admit() and apply() are timed, not the making of trades.
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <chrono>
 #include <memory>
@@ -11,6 +9,7 @@
 #include "engine/views/views.hpp"
 #include "feeders/generator.hpp"
 #include "perf/suites/bare_views.hpp"
+#include "perf/suites/random_bars.hpp"
 
 namespace tapeline::perf {
 namespace {
@@ -52,20 +51,11 @@ class Bench {
     return writer.rows();
   }
 
-  // A minute bar for each asset in turn.
-  views::Rows next_bars(std::uint32_t assets) {
+  views::Rows next_bars() {
     views::BlockWriter writer(*block_);
     for (const Trade& trade : generator_.next().trades) {
-      const double price = trade.price.value_or(0);
-      writer.add_bar(0, static_cast<std::uint32_t>(bars_ % assets),
-                     {start_ns + bars_ / assets * minute_ns,
-                      minute_ns,
-                      {},
-                      price,
-                      price + 1,
-                      price - 1,
-                      price,
-                      trade.amount.value_or(0)});
+      const Bar bar = minute_bar(start_ns, bars_, trade);
+      writer.add_bar(0, bar.asset.index, bar);
       ++bars_;
     }
     generator_.extend(UINT32_MAX, 0);
@@ -128,43 +118,26 @@ void bare_loop(benchmark::State& state) {
 }
 
 void bars_to_4h_candles(benchmark::State& state) {
-  constexpr std::uint32_t assets = 500;
-  Bench bench({.candles = {{.intervals = {views::Interval::parse("4h")}}}}, assets);
-  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(bench.apply(bench.next_bars(assets)));
+  Bench bench({.candles = {{.intervals = {views::Interval::parse("4h")}}}}, bar_assets);
+  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(bench.apply(bench.next_bars()));
   state.SetItemsProcessed(bench.take_applied());
 }
 
-std::int64_t page_faults() {
-  rusage usage{};
-  getrusage(RUSAGE_THREAD, &usage);
-  return usage.ru_minflt;
-}
-
 // What the shard's thread does for one asset at a time, on the whole standard load. Each is timed once for
-// each asset, with that asset's state out of the cache. A step in which the kernel had to supply memory is
-// reported apart.
+// each asset, with that asset's state out of the cache. The heap has been used before, as in a long run, so
+// the kernel need supply no memory.
 void longest_steps(benchmark::State& state) {
   constexpr std::uint32_t assets = 200;
   constexpr std::int64_t midnight_ns = start_ns + 30 * day_ns;
+  benchmark::DoNotOptimize(std::vector<char>(1 << 30, 1).data());
   Bench bench(views::Settings::defaults(), assets, 450'000'000);
   bench.load_history();
   std::vector<char> sweep(256 << 20);
   const auto report = [&](const std::string& name, auto time_step) {
     std::ranges::fill(sweep, name.front());
     benchmark::ClobberMemory();
-    std::vector<double> seconds;
-    seconds.reserve(assets);
-    for (std::uint32_t asset = 0; asset < assets; ++asset) {
-      const std::int64_t earlier_faults = page_faults();
-      const double taken = time_step(asset);
-      if (page_faults() == earlier_faults) {
-        seconds.push_back(taken);
-      } else {
-        state.counters["faulted_steps"].value += 1;
-        state.counters["faulted_max"] = std::max(state.counters["faulted_max"].value, taken);
-      }
-    }
-    if (seconds.empty()) return state.SkipWithError("every step met a page fault");
+    std::vector<double> seconds(assets);
+    for (std::uint32_t asset = 0; asset < assets; ++asset) seconds[asset] = time_step(asset);
     std::ranges::sort(seconds);
     state.counters[name + "_median"] = seconds[seconds.size() / 2];
     state.counters[name + "_max"] = seconds.back();

@@ -37,11 +37,6 @@ def steps(lab: Lab) -> Report:
     for key, name in STEPS.items():
         what, longest = f"longest step of the engine's thread: {name}", run.figures[f"{key}_max"]
         report.rows.append(against_limit(what, SECONDS, longest, limit=100e-6, command=run.command))
-    if faulted := run.figures.get("faulted_steps"):
-        report.notes.append(
-            f"The longest steps leave out {faulted:.0f} in which the kernel had to supply memory. The "
-            f"longest of those took {SECONDS.show(run.figures['faulted_max'])}."
-        )
     return report
 
 

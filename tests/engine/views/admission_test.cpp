@@ -94,6 +94,19 @@ TEST_CASE("a record has the same outcome alone and in a batch, and a rejected on
   }
 }
 
+TEST_CASE("a batch of nothing but trades is still held to the bars, and still moves the first trade") {
+  Rig rig(views::Settings::defaults());
+  rig.feed({bar(0, 60, 1), trade(500, 1)});
+  const auto outcome_in_batch = [&](const Record& record) {
+    Records records(40, trade(600, 1));
+    records[20] = record;
+    return rig.feed(records).outcomes.end()[-20];
+  };
+  CHECK(outcome_in_batch(trade(59, 1)) == trade_overlaps_bars);
+  CHECK(outcome_in_batch(trade(100, 1)) == applied);
+  CHECK(rig.feed({bar(60, 60, 1)}).outcomes.back() == bar_overlaps_trades);
+}
+
 TEST_CASE("January 1970 is a month like any other in a file") {
   CHECK(outcomes_of({timed(0), timed(day_ns)}) == Outcomes{applied, applied});
 }

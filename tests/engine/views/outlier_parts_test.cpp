@@ -103,6 +103,19 @@ TEST_CASE("a day's pages come back as they were, whether sparse or dense, and fr
   }
 }
 
+TEST_CASE("a packed page is refused if it is out of line, has too few or many digits, or is empty") {
+  const auto read = [](Bucket first, std::uint8_t digits, char filling) {
+    const std::string heading = to_bytes(std::int64_t{first}, 0U, digits);
+    return DayCounts().read(heading + std::string(std::size_t{32} * digits, filling), UINT32_MAX);
+  };
+  CHECK(read(128, 1, 0x21) == 96);
+  CHECK_THROWS_AS(read(129, 1, 0x21), Malformed);
+  CHECK_THROWS_AS(read(last_bucket + 1, 1, 0x21), Malformed);
+  CHECK_THROWS_AS(read(128, 0, 0x21), Malformed);
+  CHECK_THROWS_AS(read(128, 5, 0x21), Malformed);
+  CHECK_THROWS_AS(read(128, 1, 0), Malformed);
+}
+
 TEST_CASE("a histogram agrees with a map as its pages come and go") {
   for (const std::uint64_t seed : seeds(20)) {
     CAPTURE(seed);

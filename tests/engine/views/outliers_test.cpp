@@ -63,6 +63,19 @@ TEST_CASE("alerts match a sorted window over months of drift, gaps and late trad
   }
 }
 
+TEST_CASE("busy days expire exactly, with the threshold inside their packed pages") {
+  for (const std::uint64_t seed : seeds(6)) {
+    CAPTURE(seed);
+    Random random(seed);
+    Records trades = random_trades(
+        seed,
+        {.records = 6'000, .assets = 1, .mean_step_ns = 80 * second_ns, .gap_share = 0, .latest_ns = day_ns});
+    for (Record& record : trades) record.amount = 64 + 3 * random.normal();
+    const Quantile quantile = Quantile::parse(random.pick({"0.5", "0.9"}));
+    CHECK_FALSE(alerts_for(trades, {.quantile = quantile, .days = 2}).empty());
+  }
+}
+
 TEST_CASE("the bounds hold when amounts are packed closely around the threshold") {
   for (const std::uint64_t seed : seeds(10)) {
     CAPTURE(seed);

@@ -67,7 +67,7 @@ TEST_CASE("a burst is due all at once, at the same mean rate") {
 TEST_CASE("a round, and the part of it that is not counted, are whole bursts") {
   const std::uint32_t burst = GENERATE(1, 7, 3'000, 100'000);
   const Round round({.rate = 1e6, .burst = burst});
-  CHECK(round.trades() >= 20'000);
+  CHECK(round.trades() >= 100'000);
   CHECK(round.trades() % burst == 0);
   CHECK(round.warm_up_trades() % burst == 0);
   CHECK(round.warm_up_trades() > 0);
