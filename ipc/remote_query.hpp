@@ -1,8 +1,8 @@
 // Puts a query to a running engine.
 #pragma once
 
+#include <functional>
 #include <string>
-#include <tuple>
 
 #include "ipc/archive.hpp"
 #include "ipc/engine_link.hpp"
@@ -36,17 +36,9 @@ void query_engine(const std::string& engine, QueryKind kind, const Query& query,
   auto connection = Connection::to_engine(engine);
   if (!connection) throw_no_engine(engine);
   connection->wait_without_limit();
-  PackedResults results;
-  Delivery delivery;
-  Result result;
   const bool is_complete =
-      connection->ask(PacketKind::query, to_bytes(kind, query), [&](std::string& packet) {
-        for (results.add(std::move(packet)); results.read(delivery); take(result)) {
-          decode(delivery.message, result);
-          if constexpr (Numbered<Result>)
-            std::tie(result.shard, result.seq) = std::pair(delivery.shard, delivery.seq);
-        }
-      });
+      connection->ask(PacketKind::query, to_bytes(kind, query),
+                      [&](std::string& packet) { unpack_results<Result>(packet, std::ref(take)); });
   if (!is_complete) throw Error("engine '" + engine + "' ended before it had answered");
 }
 

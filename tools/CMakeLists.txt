@@ -11,11 +11,14 @@ find_package(simdjson REQUIRED)
 add_library(tapeline_output STATIC
   output/console.cpp
   output/escaping.cpp
+  output/output_thread.cpp
   output/result_rows.cpp
   output/row_writer.cpp
   output/table.cpp
   output/values.cpp)
-target_link_libraries(tapeline_output PUBLIC tapeline_records fmt::fmt PRIVATE absl::time simdjson::simdjson)
+target_link_libraries(tapeline_output
+  PUBLIC tapeline_records fmt::fmt
+  PRIVATE absl::time simdjson::simdjson Threads::Threads)
 
 add_library(tapeline_cli STATIC
   cli/attended_source.cpp
@@ -38,6 +41,11 @@ if(NOT TAPELINE_SANITIZE)
   target_compile_definitions(tapeline_allocator PRIVATE TAPELINE_MIMALLOC)
   target_link_libraries(tapeline_allocator PRIVATE mimalloc)
 endif()
+
+# An object, since the linker would take nothing from an archive that only a shared library needs.
+add_library(tapeline_highway_timer OBJECT allocator/highway_timer.cpp)
+target_link_libraries(tapeline_allocator INTERFACE $<TARGET_OBJECTS:tapeline_highway_timer>)
+add_dependencies(tapeline_allocator tapeline_highway_timer)
 
 find_package(CLI11 REQUIRED)
 

@@ -3,7 +3,7 @@
 #include "feeders/files/time_parser.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/output/console.hpp"
-#include "tools/output/result_rows.hpp"
+#include "tools/output/result_writer.hpp"
 
 namespace tapeline::cli {
 namespace {
@@ -37,11 +37,11 @@ store::Path directory_to_read(const QueryArguments& arguments) {
 
 template <class Result>
 void write_answer(const QueryArguments& arguments, const store::Path& directory) {
-  output::RowWriter rows(arguments.format, output::live_row(Result{}));
+  output::ResultWriter<Result, output::LiveRow<Result>> rows(arguments.format);
   bool has_rows = false;
   const auto write = [&](const Result& result) {
     has_rows = true;
-    rows.write(output::live_row(result));
+    rows.write(result);
     return true;
   };
   if (directory.empty()) {

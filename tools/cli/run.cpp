@@ -2,7 +2,7 @@
 #include "tools/cli/attended_source.hpp"
 #include "tools/cli/notes.hpp"
 #include "tools/output/console.hpp"
-#include "tools/output/result_rows.hpp"
+#include "tools/output/result_writer.hpp"
 
 namespace tapeline::cli {
 namespace {
@@ -11,7 +11,7 @@ template <class Result>
 using Finder = Counts (*)(const backtest::Input&, const views::Settings&,
                           absl::FunctionRef<void(const Result&)>);
 
-int run_files(const RunArguments& arguments, const runtime::Config& config, output::RowWriter& rows,
+int run_files(const RunArguments& arguments, const runtime::Config& config, absl::FunctionRef<void()> flush,
               absl::FunctionRef<Counts(const backtest::Input&)> write) {
   feeders::FileOptions options = arguments.files.options_for(config.summary(), config.max_future_ns);
   options.asset_from_file_name = true;
@@ -25,7 +25,7 @@ int run_files(const RunArguments& arguments, const runtime::Config& config, outp
                                                   [&](feeders::Batch first) {
                                                     note_idle_views(emitting, files.contents(), first);
                                                   },
-                                              .before_read = [&] { rows.flush(); }});
+                                              .before_read = flush});
   const Counts counts = write(backtest::records_of(*source));
   source.reset();  // and with it the progress bar
   if (counts.duplicate() != 0)
@@ -39,13 +39,14 @@ int run_views(const RunArguments& arguments, const runtime::Config& config, Find
   if (!has_view)
     throw UsageError(
         fmt::format("{} has no [{}.NAME] view to emit from", arguments.views.config_path, table));
-  output::RowWriter rows(arguments.format, Result{});
+  output::ResultWriter<Result> rows(arguments.format);
   const auto write = [&](const backtest::Input& input) {
     const Counts counts = find(input, config.views, [&](const Result& result) { rows.write(result); });
     rows.finish();
     return counts;
   };
-  if (arguments.data.empty()) return run_files(arguments, config, rows, write);
+  const auto flush = [&] { rows.flush(); };
+  if (arguments.data.empty()) return run_files(arguments, config, flush, write);
   write(backtest::history_in(arguments.data, output::note));
   return exit_done;
 }

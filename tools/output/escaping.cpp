@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 namespace tapeline::output {
 namespace {
 
@@ -22,62 +24,58 @@ std::size_t length_of_unicode_control(std::string_view text) {
   return is_between("\xE2\x80\xA8", "\xE2\x80\xAE") || is_between("\xE2\x81\xA6", "\xE2\x81\xA9") ? 3 : 0;
 }
 
-// This compiles to a test of one bit.
-template <char... List>
-bool is_among(char byte) {
-  return ((byte == List) || ...);
+// Semicolons and tabs too: a spreadsheet may split on them, and find a formula after one.
+bool needs_csv_quotes(char byte) {
+  return byte == ',' || byte == '"' || byte == '\n' || byte == '\r' || byte == ';' || byte == '\t';
 }
 
 }  // namespace
 
-void append_json_string(fmt::memory_buffer& out, std::string_view text) {
-  out.push_back('"');
-  if (std::ranges::all_of(
-          text, [](char byte) { return is_printable_ascii(byte) && byte != '"' && byte != '\\'; })) {
-    append_text(out, text);
-  } else {
-    const bool valid = is_utf8(text);
-    for (const char byte : text) {
-      if (byte == '"' || byte == '\\') out.push_back('\\');
-      const auto code = static_cast<unsigned char>(byte);
-      if (is_printable_ascii(code) || (code >= 0x80 && valid)) {
-        out.push_back(byte);
-      } else {
-        fmt::format_to(fmt::appender(out), "\\u{:04x}", code);
-      }
+char* put_json_string(char* out, std::string_view text) {
+  const bool valid = is_utf8(text);
+  for (const char byte : text) {
+    if (byte == '"' || byte == '\\') *out++ = '\\';
+    const auto code = static_cast<unsigned char>(byte);
+    if (is_printable_ascii(code) || (code >= 0x80 && valid)) {
+      *out++ = byte;
+    } else {
+      out = fmt::format_to(out, "\\u{:04x}", code);
     }
   }
-  out.push_back('"');
+  return out;
 }
 
-void append_csv_cell(fmt::memory_buffer& out, std::string_view text) {
-  // Semicolons and tabs are quoted too: a spreadsheet may split on them, and find a formula after one.
-  bool quoted = false;
-  for (const char byte : text) quoted |= is_among<',', '"', '\n', '\r', ';', '\t'>(byte);
-  if (quoted) out.push_back('"');
-  if (!text.empty() && is_among<'=', '+', '-', '@', '\t', '\r'>(text.front())) out.push_back('\'');
-  if (!quoted) return append_text(out, text);
+char* put_csv_cell(char* out, std::string_view text) {
+  const bool quoted = std::ranges::any_of(text, needs_csv_quotes);
+  if (quoted) *out++ = '"';
+  if (!text.empty() && starts_formula(text.front())) *out++ = '\'';
   for (const char byte : text) {
-    if (byte == '"') out.push_back('"');
-    out.push_back(byte);
+    if (byte == '"') *out++ = '"';
+    *out++ = byte;
   }
-  out.push_back('"');
+  if (quoted) *out++ = '"';
+  return out;
 }
 
-std::string for_terminal(std::string_view text) {
-  if (std::ranges::all_of(text, is_printable_ascii)) return std::string(text);
+char* put_for_terminal(char* out, std::string_view text) {
   const bool valid = is_utf8(text);
-  std::string shown;
   std::size_t control_end = 0;
   for (std::size_t index = 0; index < text.size(); ++index) {
     const auto code = static_cast<unsigned char>(text[index]);
-    control_end = std::max(control_end, index + length_of_unicode_control(text.substr(index)));
+    if (code >= 0x80)
+      control_end = std::max(control_end, index + length_of_unicode_control(text.substr(index)));
     if (is_printable_ascii(code) || (code >= 0x80 && valid && index >= control_end)) {
-      shown += text[index];
+      *out++ = text[index];
     } else {
-      shown += fmt::format("\\x{:02x}", code);
+      out = fmt::format_to(out, "\\x{:02x}", code);
     }
   }
+  return out;
+}
+
+std::string for_terminal(std::string_view text) {
+  std::string shown(escaped_room_bytes(text), '\0');
+  shown.resize(put_for_terminal(shown.data(), text) - shown.data());
   return shown;
 }
 

@@ -13,7 +13,8 @@ std::optional<std::string_view> unless_empty(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-void describe(const Alert& alert, RowWriter& row) {
+// Flattened, the sizes of the names are constants, and a field costs a few instructions beside its value.
+[[gnu::flatten]] void describe(const Alert& alert, RowWriter& row) {
   row.field("shard", alert.shard);
   row.field("seq", alert.seq);
   row.field("view", alert.view);
@@ -29,7 +30,7 @@ void describe(const Alert& alert, RowWriter& row) {
   row.dispensable({"shard", "view", "seq", "trade_id", "days", "samples", "price", "user_id"});
 }
 
-void describe(const LiveAlert& live, RowWriter& row) {
+[[gnu::flatten]] void describe(const LiveAlert& live, RowWriter& row) {
   describe(live.alert, row);
   row.field("feed", unless_empty(live.alert.feed));
   row.field("published_at", Time{live.alert.published_at_ns});
@@ -37,7 +38,7 @@ void describe(const LiveAlert& live, RowWriter& row) {
   row.dispensable({"published_at", "detected_at", "feed"});
 }
 
-void describe(const Candle& candle, RowWriter& row) {
+[[gnu::flatten]] void describe(const Candle& candle, RowWriter& row) {
   row.field("shard", candle.shard);
   row.field("seq", candle.seq != 0 ? std::optional(candle.seq) : std::nullopt);
   row.field("view", candle.view);
@@ -56,7 +57,7 @@ void describe(const Candle& candle, RowWriter& row) {
   row.dispensable({"shard", "view", "seq", "revision", "closed", "vwap", "trades"});
 }
 
-void describe(const Average& average, RowWriter& row) {
+[[gnu::flatten]] void describe(const Average& average, RowWriter& row) {
   row.field("time", Time{average.time_ns});
   row.field("asset", average.asset);
   row.field("view", average.view);
@@ -66,7 +67,7 @@ void describe(const Average& average, RowWriter& row) {
   row.dispensable({"view", "version"});
 }
 
-void describe(const StoredTrade& trade, RowWriter& row) {
+[[gnu::flatten]] void describe(const StoredTrade& trade, RowWriter& row) {
   row.field("time", Time{trade.time_ns});
   row.field("asset", trade.asset);
   row.field("price", trade.price);

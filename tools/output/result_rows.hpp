@@ -1,6 +1,8 @@
 // The fields of each result, for every output format.
 #pragma once
 
+#include <type_traits>
+
 #include <tapeline/query.hpp>
 #include <tapeline/results.hpp>
 
@@ -19,6 +21,8 @@ template <class Result>
 const Result& live_row(const Result& result) {
   return result;
 }
+template <class Result>
+using LiveRow = std::remove_cvref_t<decltype(live_row(Result{}))>;
 
 void describe(const Alert& alert, RowWriter& row);
 void describe(const LiveAlert& live, RowWriter& row);

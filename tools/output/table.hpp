@@ -2,9 +2,10 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include <fmt/format.h>
+#include "tools/output/text_buffer.hpp"
 
 namespace tapeline::output {
 
@@ -19,23 +20,28 @@ class Table {
   };
 
   static constexpr std::string_view null_cell = "-";
+  static constexpr char cell_end = '\t';  // which a cell holds only escaped
 
   explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
-  // Row after row.
-  void add_cell(std::string cell) { cells_.push_back(std::move(cell)); }
-  std::size_t waiting_cells() const { return cells_.size(); }
-
-  // Prints the waiting rows, after the heading if they are the first.
-  void print(fmt::memory_buffer& out, bool more_to_come);
+  // Takes whole rows, with `cell_end` after each cell. Returns their lines, after the heading if they are the
+  // first. These last until the next call.
+  std::string_view print(std::string_view cells, bool more_to_come);
 
  private:
+  struct Cell {
+    std::string_view text;
+    std::size_t width;  // on a terminal
+  };
+
+  void split(std::string_view cells);
   void lay_out(bool more_to_come);
   void hide_until_within(std::size_t room);
   bool is_all_null(std::size_t column) const;
 
   std::vector<Column> columns_;
-  std::vector<std::string> cells_;
+  std::vector<Cell> cells_;
+  TextBuffer lines_;
   bool has_heading_ = false;
 };
 

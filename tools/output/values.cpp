@@ -1,5 +1,6 @@
 #include "tools/output/values.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
@@ -14,90 +15,200 @@
 namespace tapeline::output {
 namespace {
 
-// Fills the digits that end just before `end`, over zeros that are already there.
-void put_digits(char* end, std::uint32_t number) {
-  for (; number != 0; number /= 10) *--end = static_cast<char>('0' + number % 10);
-}
+__extension__ using TwoWords = unsigned __int128;
 
-// One in each byte, the first in the lowest. It halves all the groups of digits at once, three times.
-std::uint64_t eight_digits(std::uint32_t number) {
+constexpr std::uint64_t as_text = 0x3030'3030'3030'3030;
+
+// One in each byte, the first in the lowest.
+constexpr auto four_digits = [] {
   static_assert(std::endian::native == std::endian::little);
-  const std::uint64_t fours = number / 10'000 | std::uint64_t{number % 10'000} << 32;
-  const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
-  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-  const std::uint64_t tens = (twos * 103 >> 10) & 0x000F'000F'000F'000F;
-  return tens | (twos - 10 * tens) << 8;
+  std::array<std::uint32_t, 10'000> table{};
+  for (std::uint32_t number = 1; number < table.size(); ++number)
+    table[number] = table[number / 10] >> 8 | number % 10 << 24;
+  return table;
+}();
+
+// Of the number divided by `Unit`. Neither division waits for the other.
+template <std::uint64_t Unit = 1>
+std::uint64_t eight_digits(std::uint64_t number) {
+  const std::uint64_t high = number / (Unit * 10'000);
+  return four_digits[high] | std::uint64_t{four_digits[number / Unit - high * 10'000]} << 32;
 }
 
-// Most prices and amounts have up to eight digits and six decimals. Then those digits are both the shortest
-// text that gives the number and its rounding, and they are several times quicker to find.
-bool append_if_short(fmt::memory_buffer& out, double number) {
-  constexpr std::uint32_t scale = 1'000'000;
-  if (!(number >= 1e-4 && number < 1e8)) return false;
-  const auto units = static_cast<std::int64_t>(number * scale + 0.5);  // NOLINT(bugprone-incorrect-roundings)
-  if (static_cast<double>(units) / scale != number) return false;
+// The first 15 digits of a positive number that is written without an exponent. One multiplication finds
+// them, several times quicker than an algorithm for all doubles.
+class Decimal {
+ public:
+  static constexpr int most_digits = 15;
 
-  const auto whole = static_cast<std::uint32_t>(units / scale);
-  const std::uint64_t head = eight_digits(whole);
-  const std::uint64_t tail = eight_digits(static_cast<std::uint32_t>(units % scale * 100));
-  // How many there are cannot be predicted, so the zeros at each end are counted without a branch.
-  const int leading_zeros = std::countr_zero(head | std::uint64_t{1} << 56) / 8;
-  const int decimals = 8 - std::countl_zero(tail) / 8;
-  constexpr std::uint64_t as_text = 0x3030'3030'3030'3030;
-  const std::size_t size = out.size();
-  out.resize(size + 17);
-  char* const point = &out[size] + 8 - leading_zeros;
-  ipc::ByteWriter(&out[size]).put((head | as_text) >> 8 * leading_zeros);
-  ipc::ByteWriter(point).put('.', tail | as_text);
-  out.resize(point - out.data() + decimals + (decimals != 0 ? 1 : 0));
-  return true;
+  static bool fits(double size) { return size >= 1e-4 && size < 1e15; }
+
+  explicit Decimal(double size) : size_(size) {
+    const Octave& octave = octaves[(std::bit_cast<std::uint64_t>(size) >> 52) - least_biased_exponent];
+    const std::size_t step = size >= octave.power_of_ten ? 1 : 0;
+    whole_digits_ = octave.whole_digits + static_cast<int>(step);
+    scale_ = octave.scales[step];
+    rounded_ = size * scale_ + rounder;
+  }
+
+  // Texts of up to 15 digits all read as different doubles, so then none is shorter.
+  bool reads_back() const { return (rounded_ - rounder) / scale_ == size_; }
+
+  // The product was itself rounded, which matters only if it came to a half. Returns false if the digits
+  // carry over into a sixteenth.
+  bool round_exactly() {
+    const double product = size_ * scale_;
+    if (std::abs(rounded_ - rounder - product) == 0.5) {
+      const double error = std::fma(size_, scale_, -product);
+      if (error != 0) rounded_ = product + std::copysign(0.5, error) + rounder;
+    }
+    return rounded_ < 1e15 + rounder;
+  }
+
+  char* put(char* out) const {
+    const auto units = std::bit_cast<std::uint64_t>(rounded_) - std::bit_cast<std::uint64_t>(rounder);
+    const std::uint64_t head = eight_digits<10'000'000>(units);
+    const std::uint64_t rest = units % 10'000'000;
+    const std::uint64_t tail = rest == 0 ? 0 : eight_digits(10 * rest);
+    const int digits = rest == 0 ? bytes_used(head) : 8 + bytes_used(tail);
+    const TwoWords text = TwoWords{tail | as_text} << 64 | (head | as_text);
+    if (whole_digits_ <= 0) {
+      ipc::ByteWriter(out).put('0', '.', as_text);
+      put_words(out + 2 - whole_digits_, text);
+      return out + 2 - whole_digits_ + digits;
+    }
+    put_words(out, text);
+    out[whole_digits_] = '.';
+    put_words(out + whole_digits_ + 1, text >> 8 * whole_digits_);
+    return out + std::max(whole_digits_, digits) + (digits > whole_digits_ ? 1 : 0);
+  }
+
+ private:
+  // The numbers from one power of two to the next. From `power_of_ten` on, they have one more whole digit.
+  struct Octave {
+    double power_of_ten;
+    std::array<double, 2> scales;  // below it, and from it on
+    int whole_digits;              // below it: 0 for 0.5, and -1 for 0.05
+  };
+
+  // Adding this rounds to a whole number, and leaves that in the low bits.
+  static constexpr double rounder = 0x1p52;
+  static constexpr std::uint64_t least_biased_exponent = std::bit_cast<std::uint64_t>(0x1p-14) >> 52;
+  static constexpr auto octaves = [] {
+    std::array<Octave, 64> table{};
+    double scale = 1e19;  // so that these are all exact
+    double least = 0x1p-14;
+    int whole_digits = -4;
+    for (Octave& octave : table) {
+      for (; least >= 1e15 / scale; scale /= 10) ++whole_digits;
+      octave = {1e15 / scale, {scale, scale / 10}, whole_digits};
+      least *= 2;
+    }
+    return table;
+  }();
+
+  static int bytes_used(std::uint64_t word) { return ((63 ^ std::countl_zero(word | 1)) >> 3) + 1; }
+
+  static void put_words(char* out, TwoWords text) {
+    ipc::ByteWriter(out).put(static_cast<std::uint64_t>(text), static_cast<std::uint64_t>(text >> 64));
+  }
+
+  double size_;
+  double scale_;
+  double rounded_;  // the size times the scale, plus `rounder`
+  int whole_digits_;
+};
+
+char* put_sign(char* out, double number) {
+  if (number < 0) [[unlikely]]
+    *out++ = '-';
+  return out;
 }
+
+[[gnu::noinline]] char* put_any_shortest(char* out, double number) {
+  return fmt::format_to(out, FMT_COMPILE("{}"), number);
+}
+
+[[gnu::noinline]] char* put_any_rounded(char* out, double number) {
+  // Rounding one of the very largest would give a number that no reader can hold.
+  if (std::abs(number) > 1.79769313486231e308) return put_any_shortest(out, number);
+  return std::to_chars(out, out + value_room_bytes, number, std::chars_format::general, Decimal::most_digits)
+      .ptr;
+}
+
+// The text of one second, up to its fraction. Rows come in time order, so little of it changes.
+class SecondText {
+ public:
+  char* put(char* out, std::int64_t second) {
+    if (second != second_) move_to(second);
+    ipc::ByteWriter writer(out);
+    writer.put(date_, clock_);
+    return writer.end();
+  }
+
+ private:
+  void move_to(std::int64_t second) {
+    constexpr std::int64_t day_seconds = day_ns / second_ns;
+    second_ = second;
+    const std::int64_t day = floor_divide(second, day_seconds);
+    if (day != day_) move_to_day(day);
+    // With a digit to spare for each colon.
+    const auto of_day = static_cast<std::uint32_t>(second - day * day_seconds);
+    const std::uint32_t spaced = of_day / 3600 * 1'000'000 + of_day / 60 % 60 * 1'000 + of_day % 60;
+    clock_ = eight_digits(spaced) | ipc::ByteReader("00:00:00").take<std::uint64_t>();
+  }
+
+  [[gnu::noinline]] void move_to_day(std::int64_t day) {
+    day_ = day;
+    const absl::CivilDay date = absl::CivilDay(1970, 1, 1) + day;
+    fmt::format_to(date_.data(), FMT_COMPILE("{}-{:02}-{:02}T"), date.year(), date.month(), date.day());
+  }
+
+  std::int64_t second_ = INT64_MIN;
+  std::int64_t day_ = INT64_MIN;
+  std::array<char, 11> date_{};
+  std::uint64_t clock_ = 0;
+};
 
 }  // namespace
 
-void append(fmt::memory_buffer& out, Time time) {
-  // Rows come in time order, so the date seldom has to be worked out.
-  thread_local std::int64_t known_day = INT64_MIN;
-  thread_local absl::CivilDay date;
-  const std::int64_t day = floor_divide(time.ns, day_ns);
-  if (day != known_day) date = absl::CivilDay(1970, 1, 1) + (known_day = day);
-
-  const std::int64_t of_day_ns = (time.ns % day_ns + day_ns) % day_ns;
-  const auto seconds = static_cast<std::uint32_t>(of_day_ns / second_ns);
-  const auto fraction = static_cast<std::uint32_t>(of_day_ns % second_ns);
-  auto text = std::to_array("0000-00-00T00:00:00.000000000");
-  put_digits(&text[4], static_cast<std::uint32_t>(date.year()));
-  put_digits(&text[7], date.month());
-  put_digits(&text[10], date.day());
-  put_digits(&text[13], seconds / 3600);
-  put_digits(&text[16], seconds / 60 % 60);
-  put_digits(&text[19], seconds % 60);
-  put_digits(&text[29], fraction);
-
-  std::size_t length = 29;
-  if (fraction % microsecond_ns == 0) length = 26;
-  if (fraction % millisecond_ns == 0) length = 23;
-  if (fraction == 0) length = 19;
-  text[length] = 'Z';
-  out.append(text.data(), text.data() + length + 1);
+char* put(char* out, Time time) {
+  thread_local SecondText second_text;
+  out = second_text.put(out, floor_divide(time.ns, second_ns));
+  if (const std::int64_t rest_ns = time.ns % second_ns; rest_ns != 0) {
+    const auto fraction = static_cast<std::uint32_t>(rest_ns < 0 ? rest_ns + second_ns : rest_ns);
+    ipc::ByteWriter(out).put('.', eight_digits(fraction / 10) | as_text,
+                             static_cast<char>('0' + fraction % 10));
+    out += fraction % millisecond_ns == 0 ? 4 : fraction % microsecond_ns == 0 ? 7 : 10;
+  }
+  *out = 'Z';
+  return out + 1;
 }
 
-void append(fmt::memory_buffer& out, Rounded number) {
-  if (append_if_short(out, number.value)) return;
-  // Rounding one of the very largest would give a number that no reader can hold.
-  if (std::abs(number.value) > 1.79769313486231e308) return append(out, number.value);
-  std::array<char, 32> text{};
-  out.append(text.data(),
-             std::to_chars(text.begin(), text.end(), number.value, std::chars_format::general, 15).ptr);
+[[gnu::flatten]] char* put(char* out, Rounded number) {
+  if (const double size = std::abs(number.value); Decimal::fits(size)) {
+    if (Decimal decimal(size); decimal.round_exactly()) return decimal.put(put_sign(out, number.value));
+  }
+  return put_any_rounded(out, number.value);
 }
 
-void append(fmt::memory_buffer& out, double number) {
-  if (!append_if_short(out, number)) fmt::format_to(fmt::appender(out), FMT_COMPILE("{}"), number);
+[[gnu::flatten]] char* put(char* out, double number) {
+  if (const double size = std::abs(number); Decimal::fits(size)) {
+    if (const Decimal decimal(size); decimal.reads_back()) return decimal.put(put_sign(out, number));
+  }
+  return put_any_shortest(out, number);
 }
 
-void append(fmt::memory_buffer& out, std::uint64_t number) {
-  const fmt::format_int text(number);
-  out.append(text.data(), text.data() + text.size());
+char* put(char* out, std::uint64_t number) {
+  if (number < 10) {
+    *out = static_cast<char>('0' + number);
+    return out + 1;
+  }
+  if (number >= 100'000'000) return std::to_chars(out, out + value_room_bytes, number).ptr;
+  const std::uint64_t digits = eight_digits(number);
+  const int leading_zeros = std::countr_zero(digits) / 8;
+  ipc::ByteWriter(out).put((digits | as_text) >> 8 * leading_zeros);
+  return out + 8 - leading_zeros;
 }
 
 std::string with_commas(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }

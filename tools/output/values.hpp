@@ -1,6 +1,7 @@
 // How numbers and times are written, in every format.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -18,11 +19,19 @@ struct Rounded {
   double value;
 };
 
-void append(fmt::memory_buffer& out, Time time);
-void append(fmt::memory_buffer& out, Rounded number);
+// Each needs this much room, and returns the end of its text. It may leave garbage after that.
+inline constexpr std::size_t value_room_bytes = 40;
+char* put(char* out, Time time);
+char* put(char* out, Rounded number);
 // The shortest text that reads back as the same double.
-void append(fmt::memory_buffer& out, double number);
-void append(fmt::memory_buffer& out, std::uint64_t number);
+char* put(char* out, double number);
+char* put(char* out, std::uint64_t number);
+
+template <class Value>
+void append(fmt::memory_buffer& out, Value value) {
+  std::array<char, value_room_bytes> text{};
+  out.append(text.data(), put(text.data(), value));
+}
 
 // For sentences: 1,234,567.
 std::string with_commas(std::uint64_t number);

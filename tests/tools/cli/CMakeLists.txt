@@ -8,8 +8,8 @@ add_dependencies(tapeline_test_commands tapeline)
 
 # The program over files, and the program with an engine running.
 tapeline_add_tests(run
-  SOURCES output_test.cpp reference_test.cpp run_candles_test.cpp run_windows_test.cpp
-  LIBRARIES tapeline_test_commands)
+  SOURCES output_test.cpp reference_test.cpp run_candles_test.cpp run_windows_test.cpp values_test.cpp
+  LIBRARIES tapeline_test_commands absl::time)
 tapeline_add_tests(query SOURCES query_test.cpp LIBRARIES tapeline_model tapeline_test_commands)
 tapeline_add_tests(processes
   SOURCES bench_test.cpp faults_test.cpp live_test.cpp resume_test.cpp scribble_test.cpp serve_test.cpp

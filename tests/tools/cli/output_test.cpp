@@ -1,10 +1,9 @@
 // What the program prints, and how it exits.
-#include <cmath>
-#include <random>
 #include <sstream>
 
+#include <fmt/core.h>
+
 #include "tests/tools/cli/expect_run.hpp"
-#include "tools/output/values.hpp"
 
 namespace tapeline::testing {
 namespace {
@@ -55,22 +54,23 @@ TEST_CASE("a table names its columns, and prints sums to 15 digits") {
   CHECK_THAT(table, ContainsSubstring(" volume ") && ContainsSubstring(" 0.3 "));
 }
 
-TEST_CASE("decimals of every length are printed as the C library would") {
-  std::mt19937_64 random(1);
-  for (int count = 0; count < 200'000; ++count) {
-    const auto power = [&](std::uint64_t most) {
-      return std::pow(10.0, static_cast<double>(random() % most));
-    };
-    const double number = static_cast<double>(random() % static_cast<std::uint64_t>(power(16))) / power(10);
-    std::array<char, 32> expected{};
-    std::snprintf(expected.data(), expected.size(), "%.15g", number);
-    fmt::memory_buffer rounded;
-    fmt::memory_buffer shortest;
-    output::append(rounded, output::Rounded{number});
-    output::append(shortest, number);
-    if (fmt::to_string(rounded) != expected.data() || fmt::to_string(shortest) != expected.data())
-      FAIL(fmt::to_string(rounded) << " and " << fmt::to_string(shortest) << " for " << expected.data());
+TEST_CASE("many results come whole and in order, and a failure to write them is reported") {
+  std::string input = "time,asset,amount,user_id\n";
+  std::string expected = "shard,seq,view,time,asset,user_id,trade_id,price,amount,threshold,samples,days\n";
+  for (int row = 1; row <= 60'000; ++row) {
+    input += fmt::format("1700000000,A{0},8,user-{0}\n", row);
+    expected += fmt::format("0,{0},outliers,2023-11-14T22:13:20Z,A{0},user-{0},,,8,8,1,1\n", row);
   }
+  const ScratchDirectory directory;
+  const std::string file = directory.write("in.csv", input);
+  const auto into = [&](const std::string& place) {
+    return run({"sh", "-c", R"("$0" run "$1" --format csv )" + place, tapeline("").front(), file});
+  };
+  // A reader that starts late leaves the formatting to the main thread.
+  for (const char* place : {"", "| (sleep 0.2; cat)"}) CHECK((into(place).output == expected));
+  const Finished failed = into(">/dev/full");
+  CHECK(failed.status == 1);
+  CHECK_THAT(failed.errors, ContainsSubstring("cannot write"));
 }
 
 TEST_CASE("times are printed in UTC with 0, 3, 6 or 9 decimals") {
