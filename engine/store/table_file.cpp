@@ -45,6 +45,20 @@ IndexEntry add_group(const std::vector<Row>& group, ArchiveWriter& out) {
   return entry;
 }
 
+// Each asset's rows are together, so it is looked up once for all of them.
+template <class Row>
+void append_selected(std::vector<Row>& group, const Selection& selection, std::vector<Row>& rows) {
+  const auto is_in_time = [&](const Row& row) { return selection.times.holds(row.time_ns); };
+  for (auto first = group.begin(), last = first; first != group.end(); first = last) {
+    last = std::find_if(first, group.end(), [&](const Row& row) {
+      return row.asset != first->asset || series_of(row) != series_of(*first) ||
+             is_in_time(row) != is_in_time(*first);
+    });
+    if (selection.holds(*first))
+      rows.insert(rows.end(), std::make_move_iterator(first), std::make_move_iterator(last));
+  }
+}
+
 }  // namespace
 
 template <class Row>
@@ -93,9 +107,7 @@ void read_table_file(const Path& folder, const TableFile& file, const Selection&
         decode_results(body, group);
         for (const Row& row : group) require(file.times.holds(row.time_ns), "a time is out of range");
       });
-      for (Row& row : group) {
-        if (selection.holds(row)) rows.push_back(std::move(row));
-      }
+      append_selected(group, selection, rows);
     } else {
       reader.seek(reader.offset() + entry.bytes);
     }

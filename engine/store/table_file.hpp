@@ -35,9 +35,11 @@ class NumberSet {
   NumberSet() = default;
   explicit NumberSet(std::vector<std::uint32_t> numbers) : is_all_(false), numbers_(std::move(numbers)) {
     std::ranges::sort(numbers_);
+    if (!numbers_.empty()) is_held_.resize(std::size_t{numbers_.back()} + 1);
+    for (const std::uint32_t number : numbers_) is_held_[number] = true;
   }
 
-  bool holds(std::uint32_t number) const { return overlaps({number, number}); }
+  bool holds(std::uint32_t number) const { return is_all_ || (number < is_held_.size() && is_held_[number]); }
   bool overlaps(Range<std::uint32_t> range) const {
     if (is_all_) return true;
     const auto found = std::ranges::lower_bound(numbers_, range.least);
@@ -47,6 +49,7 @@ class NumberSet {
  private:
   bool is_all_ = true;
   std::vector<std::uint32_t> numbers_;
+  std::vector<bool> is_held_;
 };
 
 struct Selection {

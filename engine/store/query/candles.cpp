@@ -6,21 +6,11 @@
 
 #include "engine/store/candle_changes.hpp"
 #include "engine/store/query/candle_plan.hpp"
+#include "engine/store/query/radix_sort.hpp"
 #include "engine/store/query/shared.hpp"
-#include "engine/store/sort_keys.hpp"
 
 namespace tapeline::store {
 namespace {
-
-// Sources are numbered so that, within a shard, a later change has a higher number.
-struct Source {
-  enum class Kind { forming, file, recent };
-
-  Kind kind;
-  std::uint32_t shard;
-  std::int64_t earliest_ns;
-  const TableFile* file = nullptr;
-};
 
 struct ShardCandles {
   Holdings held;
@@ -32,6 +22,30 @@ struct ShardCandles {
   std::vector<std::uint32_t> places;  // by series: its place in the plan
 };
 
+// Sources are numbered so that, within a shard, a later change has a higher number.
+struct Source {
+  enum class Kind { forming, file, recent };
+
+  Kind kind;
+  std::uint32_t shard_index;
+  const ShardCandles* shard;
+  std::int64_t earliest_ns;
+  const TableFile* file = nullptr;
+};
+
+// Stands for a row, in the order of the answer.
+struct Key {
+  std::int64_t start_ns;  // of its candle in the answer
+  std::uint32_t rank;     // of its asset
+  std::uint32_t place;    // of its series
+  std::uint32_t row;
+  std::uint32_t source;
+
+  bool has_candle_of(const Key& other) const {
+    return rank == other.rank && start_ns == other.start_ns && place == other.place;
+  }
+};
+
 class CandleQuery {
  public:
   CandleQuery(Shards shards, const Query& query)
@@ -41,13 +55,18 @@ class CandleQuery {
   }
 
   void run(Emit<Candle> emit) {
+    // Growing in steps would touch twice the memory. What is not used is never touched.
+    constexpr std::size_t usual_rows = 128 << 10;
+    rows_.reserve(usual_rows);
+    keys_.reserve(usual_rows);
+    spare_keys_.reserve(usual_rows);
     for (const std::int64_t last_ns = times_.most; run_pass(emit) && times_.most < last_ns;)
       select_times({times_.most + 1, last_ns});
   }
 
  private:
   bool run_pass(Emit<Candle> emit) {
-    constexpr std::size_t least_rows_per_sort = 16 << 10;
+    constexpr std::size_t least_rows_per_sort = 4 << 10;
     constexpr std::size_t most_waiting_rows = 256 << 10;
     std::vector<std::uint32_t> order(sources_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -136,7 +155,7 @@ class CandleQuery {
 
   void list_sources(const ShardCandles& shard, std::uint32_t index) {
     const auto list = [&](Source::Kind kind, TimeRange times, const TableFile* file) {
-      if (times.overlaps(shard.selection.times)) sources_.push_back({kind, index, times.least, file});
+      if (times.overlaps(shard.selection.times)) sources_.push_back({kind, index, &shard, times.least, file});
     };
     TimeRange forming;
     for (const StoredCandle& row : shard.forming) forming.add(row.time_ns);
@@ -164,7 +183,7 @@ class CandleQuery {
 
   void read(std::uint32_t number) {
     const Source& source = sources_[number];
-    const ShardCandles& shard = shards_[source.shard];
+    const ShardCandles& shard = *source.shard;
     if (source.kind == Source::Kind::file) {
       read_table_file(shard.held.folder, *source.file, shard.selection, rows_);
     } else if (source.kind == Source::Kind::recent) {
@@ -172,7 +191,12 @@ class CandleQuery {
     } else {
       rows_.insert(rows_.end(), shard.forming.begin(), shard.forming.end());
     }
-    row_sources_.resize(rows_.size(), number);
+    auto index = static_cast<std::uint32_t>(keys_.size());
+    for (keys_.resize(rows_.size()); index < rows_.size(); ++index) {
+      const StoredCandle& row = rows_[index];
+      const std::uint32_t place = shard.places[row.series];
+      keys_[index] = {plan_[place].start_of(row.time_ns), shard.ranks.at(row.asset), place, index, number};
+    }
   }
 
   std::int64_t settled_before(std::int64_t unread_ns) {
@@ -183,61 +207,49 @@ class CandleQuery {
 
   // Gives the candles that start before the time, and keeps the other rows for later.
   bool emit_before(std::int64_t end_ns, Emit<Candle> emit) {
-    constexpr int rank_bits = 26;
-    static_assert(std::uint64_t{max_assets} * 64 <= 1U << rank_bits);
-    keys_.clear();
-    std::vector<std::uint32_t> waiting;
-    for (std::uint32_t index = 0; index < rows_.size(); ++index) {
-      const StoredCandle& row = rows_[index];
-      const ShardCandles& shard = shards_[sources_[row_sources_[index]].shard];
-      const std::uint32_t place = shard.places[row.series];
-      const std::int64_t start_ns = plan_[place].start_of(row.time_ns);
-      if (!times_.holds(start_ns)) continue;
-      if (start_ns >= end_ns) {
-        waiting.push_back(index);
-      } else {
-        const auto second = static_cast<std::uint64_t>(start_ns / second_ns - INT64_MIN / second_ns);
-        keys_.push_back(sort_key(second << rank_bits | shard.ranks.at(row.asset), place, index));
-      }
-    }
-    sort_keys(keys_);
+    std::vector<Key> waiting;
+    std::ranges::copy_if(keys_, std::back_inserter(waiting), [&](const Key& key) {
+      return key.start_ns >= end_ns && times_.holds(key.start_ns);
+    });
+    std::erase_if(keys_,
+                  [&](const Key& key) { return key.start_ns >= end_ns || !times_.holds(key.start_ns); });
+    radix_sort(keys_, spare_keys_,
+               [places = plan_.size()](const Key& key) { return key.rank * places + key.place; });
+    radix_sort(keys_, spare_keys_, [](const Key& key) { return start_order(key.start_ns); });
 
     for (auto first = keys_.begin(), last = first; first != keys_.end(); first = last) {
-      while (last != keys_.end() && last->hi == first->hi && minor_of(*last) == minor_of(*first)) ++last;
-      if (keys_.end() - last > 8) prefetch_whole(rows_[index_of(last[8])]);
+      for (++last; last != keys_.end() && last->has_candle_of(*first);) ++last;
+      if (keys_.end() - last > 8) prefetch_whole(rows_[last[8].row]);
       if (describe_candle({first, last}) && !emit(candle_)) return false;
     }
 
-    for (std::uint32_t index = 0; index < waiting.size(); ++index) {
-      rows_[index] = rows_[waiting[index]];
-      row_sources_[index] = row_sources_[waiting[index]];
-    }
+    for (std::uint32_t index = 0; index < waiting.size(); ++index)
+      rows_[index] = rows_[std::exchange(waiting[index].row, index)];
+    keys_.assign(waiting.begin(), waiting.end());
     rows_.resize(waiting.size());
-    row_sources_.resize(waiting.size());
     return true;
   }
 
   // From all the changes to the stored candles that it is made of. Returns false if nothing is left of it.
-  bool describe_candle(std::span<SortKey> changes) {
-    if (changes.size() > 1) {
-      std::ranges::sort(changes, {}, [&](SortKey key) {
-        return std::tuple(rows_[index_of(key)].time_ns, row_sources_[index_of(key)], index_of(key));
-      });
-    }
+  bool describe_candle(std::span<Key> changes) {
+    const auto order = [&](const Key& key) {
+      return std::tuple(rows_[key.row].time_ns, key.source, key.row);
+    };
+    if (!std::ranges::is_sorted(changes, {}, order)) std::ranges::sort(changes, {}, order);
     views::CandleParts& part = part_;
     part.clear();
     whole_.clear();
     const StoredCandle* last = nullptr;
     bool is_forming = false;
     candle_.seq = candle_.revision = 0;
-    for (const SortKey key : changes) {
-      const StoredCandle& change = rows_[index_of(key)];
-      const Source& source = sources_[row_sources_[index_of(key)]];
+    for (const Key& key : changes) {
+      const StoredCandle& change = rows_[key.row];
+      const Source& source = sources_[key.source];
       if (last != nullptr && last->time_ns != change.time_ns) {
         whole_.merge(part);
         part.clear();
       } else if (is_forming && source.kind != Source::Kind::forming &&
-                 change.seq <= shards_[source.shard].seq_before_forming) {
+                 change.seq <= source.shard->seq_before_forming) {
         continue;  // it has not closed since, so this is from an earlier time when its series was in use
       }
       is_forming = source.kind == Source::Kind::forming;
@@ -250,13 +262,13 @@ class CandleQuery {
     views::CandleParts& whole = whole_.empty() ? part : whole_;
     if (whole.empty()) return false;
 
-    const Source& source = sources_[row_sources_[index_of(changes.back())]];
-    const ShardCandles& shard = shards_[source.shard];
-    PlannedSeries& series = plan_[minor_of(changes.back())];
-    whole.key.start_ns = series.start_of(last->time_ns);
+    const Source& source = sources_[changes.back().source];
+    const ShardCandles& shard = *source.shard;
+    PlannedSeries& series = plan_[changes.back().place];
+    whole.key.start_ns = changes.back().start_ns;
     views::describe(whole, candle_);
     name_candle(series.named, shard.held.assets[last->asset], candle_);
-    candle_.shard = source.shard;
+    candle_.shard = source.shard_index;
     candle_.closed = !is_forming;
     if (series.roll_up) {
       const std::int64_t end_ns = series.roll_up->bucket_of(last->time_ns).end_ns;
@@ -272,8 +284,8 @@ class CandleQuery {
   std::deque<ShardCandles> shards_;
   std::vector<Source> sources_;
   std::vector<StoredCandle> rows_;
-  std::vector<std::uint32_t> row_sources_;
-  std::vector<SortKey> keys_;
+  std::vector<Key> keys_;  // one for each row
+  std::vector<Key> spare_keys_;
   // Kept from one candle to the next, since making them afresh would take as long as all else.
   views::CandleParts part_;
   views::CandleParts whole_;

@@ -1,5 +1,7 @@
+#include <random>
 #include <thread>
 
+#include "engine/store/query/radix_sort.hpp"
 #include "tests/engine/store/rig.hpp"
 #include "tests/model/admission_model.hpp"
 #include "tests/model/outlier_model.hpp"
@@ -241,6 +243,23 @@ TEST_CASE("a store with no records, or no view of the kind, answers with nothing
   CHECK(rig.ask<StoredTrade>().size() == (has_views ? 0 : 10));
   CHECK((rig.ask<Alert>().empty() && rig.ask<Candle>().empty()));
   CHECK((rig.ask<Threshold>().empty() && rig.ask<Average>().empty()));
+}
+
+TEST_CASE("the radix sort of candles is a stable sort, whichever bits vary") {
+  using Item = std::pair<std::uint64_t, std::size_t>;
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 500; ++round) {
+    const std::uint64_t base = random();
+    const std::uint64_t mask = ~0ULL >> random() % 64 << random() % 64;
+    std::vector<Item> items(random() % 200);
+    for (std::size_t index = 0; index < items.size(); ++index)
+      items[index] = {base + (random() & mask), index};
+    std::vector<Item> expected = items;
+    std::ranges::sort(expected);
+    std::vector<Item> spare;
+    store::radix_sort(items, spare, [](const Item& item) { return item.first; });
+    REQUIRE((items == expected));
+  }
 }
 
 }  // namespace
