@@ -1,7 +1,7 @@
 find_package(FastFloat REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(simdjson REQUIRED)
-find_package(ZLIB REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
 
 add_library(tapeline_files STATIC
   backward_chunks.cpp causes.cpp chunk_reader.cpp csv_rows.cpp csv_scanner.cpp decompression.cpp fields.cpp
@@ -11,4 +11,4 @@ add_library(tapeline_files STATIC
 target_link_libraries(tapeline_files
   PUBLIC tapeline_records
   PRIVATE absl::flat_hash_map absl::strings absl::time FastFloat::fast_float fmt::fmt hwy::hwy
-          LibArchive::LibArchive simdjson::simdjson tapeline_temporary_file Threads::Threads ZLIB::ZLIB)
+          LibArchive::LibArchive simdjson::simdjson tapeline_temporary_file Threads::Threads ${ISAL_LIBRARY})

@@ -22,7 +22,8 @@ class AssetNames {
  public:
   // A new name gets the next index. Throws Error past the limit.
   std::uint32_t index_of(std::string_view name, const Layout& input) {
-    if (const auto found = indexes_.find(name); found != indexes_.end()) return found->second;
+    const absl::string_view key(name.data(), name.size());
+    if (const auto found = indexes_.find(key); found != indexes_.end()) return found->second;
     if (names_.size() == max_assets) {
       throw Error(input.name + ": " + std::string(describe(Outcome::too_many_assets)) +
                   ", which is the limit; if the asset column is the wrong one, give --columns asset=NAME");
@@ -33,16 +34,29 @@ class AssetNames {
   }
 
   std::string_view name(std::uint32_t index) const { return names_.at(index); }
+  std::uint32_t size() const { return static_cast<std::uint32_t>(names_.size()); }
 
  private:
-  std::deque<std::string> names_;  // which never move
-  absl::flat_hash_map<std::string_view, std::uint32_t> indexes_;
+  std::deque<std::string> names_;                            // which never move
+  absl::flat_hash_map<std::string, std::uint32_t> indexes_;  // with short names in place, for one cache miss
 };
 
 // Looks up each of a chunk's assets once, when a record first needs it. Clear it along with them.
 class ChunkNumbering {
  public:
-  void clear() { indexes_.clear(); }
+  void clear() {
+    indexes_.clear();
+    adopted_ = 0;
+  }
+
+  // Gives `assets` the source's own numbers. Until a new asset comes, its chunks then need no renumbering.
+  void adopt(const AssetNames& names, ChunkAssets& assets) {
+    assets.clear();
+    indexes_.clear();
+    for (adopted_ = 0; adopted_ < names.size(); ++adopted_)
+      indexes_.push_back(assets.add(names.name(adopted_)));
+  }
+  bool changes_nothing() const { return indexes_.size() == adopted_; }
 
   // Call it before index_of() whenever `assets` may have grown.
   void cover(const ChunkAssets& assets, const Layout& input) {
@@ -64,6 +78,7 @@ class ChunkNumbering {
   const ChunkAssets* assets_ = nullptr;
   const Layout* input_ = nullptr;
   std::vector<std::uint32_t> indexes_;
+  std::uint32_t adopted_ = 0;
 };
 
 }  // namespace tapeline::feeders

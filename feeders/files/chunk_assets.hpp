@@ -40,7 +40,9 @@ class ChunkAssets {
 
   // The name is new and not empty.
   std::uint32_t add(std::string_view name) {
-    if (4 * names_.size() >= slots_.size()) {
+    // Each collision costs a mispredicted branch, so a small table is kept nearly empty.
+    const std::size_t slots_per_name = slots_.size() < 4096 ? 16 : 4;
+    if (slots_per_name * names_.size() >= slots_.size()) {
       slots_.assign(2 * slots_.size(), Slot{});
       last_slot_ = slots_.size() - 1;
       for (std::uint32_t index = 0; index < names_.size(); ++index) place(index);

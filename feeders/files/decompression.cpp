@@ -1,7 +1,6 @@
 #include "feeders/files/decompression.hpp"
 
 #include <archive.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -10,55 +9,69 @@
 
 #include <archive_entry.h>
 #include <fmt/core.h>
+#include <isa-l/igzip_lib.h>
 
 #include <tapeline/error.hpp>
 
 namespace tapeline::feeders {
 namespace {
 
-using StoredBytes = std::array<char, 32 * 1024>;
+using StoredBytes = std::array<char, 64 * 1024>;
 
 [[noreturn]] void throw_damaged(const InputFile& file, const char* cause) {
   throw Error(fmt::format("{}: the compressed data is truncated or corrupt ({})", file.name(),
                           cause != nullptr ? cause : "unexpected end"));
 }
 
-// libarchive does not verify gzip's checksum, so a flipped bit would pass as a wrong price. zlib does.
+// libarchive does not verify gzip's checksum, so a flipped bit would pass as a wrong price. ISA-L does, and
+// is quicker than zlib.
 class GzipStream final : public ByteStream {
  public:
   explicit GzipStream(InputFile& file) : file_(file) {
-    constexpr int expect_gzip_header = 16;
-    if (inflateInit2(&stream_, MAX_WBITS + expect_gzip_header) != Z_OK) throw std::bad_alloc();
+    isal_inflate_init(&state_);
+    start_member();
   }
-  ~GzipStream() override { inflateEnd(&stream_); }
 
   std::size_t read(std::span<char> buffer) override {
-    stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
-    stream_.avail_out = static_cast<uInt>(buffer.size());
     while (true) {
-      const int status = inflate(&stream_, Z_NO_FLUSH);
-      if (status == Z_STREAM_END) {
-        inflateReset(&stream_);  // another member may follow
-      } else if (status != Z_OK && status != Z_BUF_ERROR) {
-        throw_damaged(file_, stream_.msg);
+      if (state_.block_state == ISAL_BLOCK_FINISH) {
+        if (state_.avail_in == 0 && !refill()) return 0;
+        start_member();
       }
-      if (stream_.avail_out < buffer.size()) return buffer.size() - stream_.avail_out;
-      if (stream_.avail_in == 0 && !refill()) break;
+      state_.next_out = reinterpret_cast<std::uint8_t*>(buffer.data());
+      state_.avail_out = static_cast<std::uint32_t>(buffer.size());
+      if (const int status = isal_inflate(&state_); status < 0) throw_damaged(file_, explain(status));
+      if (state_.avail_out < buffer.size()) return buffer.size() - state_.avail_out;
+      if (state_.block_state != ISAL_BLOCK_FINISH && state_.avail_in == 0 && !refill())
+        throw_damaged(file_, nullptr);
     }
-    const bool inside_member = stream_.total_in != 0;
-    if (inside_member) throw_damaged(file_, nullptr);
-    return 0;
   }
 
  private:
+  // Left to isal_inflate(), a header that spans two reads would be misread.
+  void start_member() {
+    isal_inflate_reset(&state_);
+    state_.crc_flag = ISAL_GZIP;
+    isal_gzip_header header{};
+    isal_gzip_header_init(&header);
+    for (int status = 0; (status = isal_read_gzip_header(&state_, &header)) != ISAL_DECOMP_OK;) {
+      if (status != ISAL_END_INPUT) throw_damaged(file_, "incorrect header check");
+      if (!refill()) throw_damaged(file_, nullptr);
+    }
+  }
+
+  static const char* explain(int status) {
+    return status == ISAL_INCORRECT_CHECKSUM ? "incorrect data check" : "invalid code";
+  }
+
   bool refill() {
-    stream_.next_in = reinterpret_cast<Bytef*>(stored_.data());
-    stream_.avail_in = static_cast<uInt>(file_.read(stored_));
-    return stream_.avail_in != 0;
+    state_.next_in = reinterpret_cast<std::uint8_t*>(stored_.data());
+    state_.avail_in = static_cast<std::uint32_t>(file_.read(stored_));
+    return state_.avail_in != 0;
   }
 
   InputFile& file_;
-  z_stream stream_{};
+  inflate_state state_{};
   StoredBytes stored_{};
 };
 

@@ -11,6 +11,7 @@
 
 #include "feeders/files/backward_chunks.hpp"
 #include "feeders/files/survey.hpp"
+#include "ipc/cache.hpp"
 
 namespace tapeline::feeders {
 namespace {
@@ -117,7 +118,8 @@ std::uint64_t Input::position_after(const Prefix& prefix, const ParsedChunk& par
   return may_be_cut ? prefix.unfinished_position(parsed.time_ns(parsed.size() - 1)) : prefix.position();
 }
 
-bool Input::advance() {
+bool Input::advance(const AssetNames& names) {
+  if (parsed_ != nullptr) parsed_->prepare_for_reuse(names);
   if (!ended_ && !lane_) lane_.emplace(pipeline_, open_in_order(), layout_);
   position_ = 0;
   parsed_ = nullptr;
@@ -187,7 +189,11 @@ void Input::throw_changed() const {
 Batch Input::take(std::size_t count, AssetNames& names) {
   const auto take_from = [&](auto& records) {
     const auto taken = std::span(records).subspan(position_, count);
-    for (auto& record : taken) record.asset.index = parsed_->numbering.index_of(record.asset, names);
+    // In a merge of many inputs, the next records are seldom in the cache when their turn comes.
+    for (std::size_t line = 1; line <= 3; ++line) prefetch_at(taken.data() + count, line * cache_line_bytes);
+    if (!parsed_->numbering.changes_nothing()) {
+      for (auto& record : taken) record.asset.index = parsed_->numbering.index_of(record.asset, names);
+    }
     position_ += count;
     return taken;
   };

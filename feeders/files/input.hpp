@@ -35,7 +35,7 @@ class Input {
   std::uint64_t position_after(const Prefix& prefix, const ParsedChunk& parsed) const;
 
   // Moves to the next chunk that holds a record, reporting bad rows on the way. False at the end.
-  bool advance();
+  bool advance(const AssetNames& names);
 
   // In the current chunk.
   std::size_t position() const { return position_; }

@@ -58,7 +58,7 @@ void Merge::reject(std::size_t index, Outcome cause) {
 }
 
 void Merge::advance(std::size_t input) {
-  if (inputs_[input].advance()) heads_.push({inputs_[input].time_ns(0), input});
+  if (inputs_[input].advance(names_)) heads_.push({inputs_[input].time_ns(0), input});
 }
 
 std::size_t Merge::count_before_others(std::size_t input) const {

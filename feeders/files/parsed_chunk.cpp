@@ -15,6 +15,7 @@
 #include "feeders/files/positions.hpp"
 #include "feeders/files/rows.hpp"
 #include "feeders/files/short_numbers.hpp"
+#include "ipc/cache.hpp"
 #include "ipc/clock.hpp"
 #include "ipc/record_checks.hpp"
 
@@ -25,6 +26,9 @@ static_assert(RowGroup::capacity <= most_short_numbers);
 
 constexpr std::size_t text_bytes_per_kept_asset = 128;
 
+// Assigning this only writes, where reset() would wait to read first.
+constexpr std::optional<std::uint64_t> no_position;
+
 TimeLimits current_limits(const FileOptions& options) {
   TimeLimits limits{.published = options.published};
   // The type's limit itself stands for every time beyond it.
@@ -32,6 +36,14 @@ TimeLimits current_limits(const FileOptions& options) {
   const std::int64_t now_ns = wall_clock_ns();
   limits.latest_ns = now_ns + std::min(options.max_future_ns, latest_ns - now_ns);
   return limits;
+}
+
+// The consumer's core was the last to have this memory. The next group's part arrives while that is parsed.
+template <class Record>
+void claim_ahead(const Record* record) {
+  const char* const ahead = reinterpret_cast<const char*>(record) + RowGroup::capacity * sizeof(Record);
+  prefetch_for_write(ahead);
+  prefetch_for_write(ahead + sizeof(Record) / 2);
 }
 
 // Converts a group column by column, then puts its rows together. A row's first fault is the one reported.
@@ -54,7 +66,7 @@ class RecordBuilder final : public RowSink {
       for (const Field field : bar_prices) read_numbers(group, field);
       read_amounts(group);
       read_assets(group);
-      append(group, out_.bars, [this](Cells cells, Bar& bar) { bar = bar_of(cells); });
+      append(group, out_.bars, [this](Cells cells, Bar& bar) { fill(bar, cells); });
     } else {
       if (may_hold(Field::price)) read_numbers(group, Field::price);
       read_amounts(group);
@@ -177,6 +189,7 @@ class RecordBuilder final : public RowSink {
         reject_failed(row, index);
         continue;
       }
+      claim_ahead(next_record);
       make(Cells{&group, index}, *next_record);
       if (const Outcome outcome = check(*next_record, limits); outcome != Outcome::applied) [[unlikely]] {
         reject_checked(row, outcome);
@@ -201,19 +214,20 @@ class RecordBuilder final : public RowSink {
     trade.amount = if_given(Field::amount, numbers_[Field::amount][index]);
     trade.user_id = keep(cells[Field::user_id]);
     trade.trade_id = if_given(Field::trade_id, ids_[index]);
-    trade.position.reset();
+    trade.position = no_position;
   }
 
-  Bar bar_of(Cells cells) {
+  void fill(Bar& bar, Cells cells) {
     const std::size_t index = cells.index;
-    return {.time_ns = times_[index].time_ns,
-            .length_ns = bar_length_ns(assets_[index]),
-            .asset = {assets_[index]},
-            .open = numbers_[Field::open][index],
-            .high = numbers_[Field::high][index],
-            .low = numbers_[Field::low][index],
-            .close = numbers_[Field::close][index],
-            .volume = cells[Field::amount].empty() ? 0 : numbers_[Field::amount][index]};
+    bar.time_ns = times_[index].time_ns;
+    bar.length_ns = bar_length_ns(assets_[index]);
+    bar.asset = {assets_[index]};
+    bar.open = numbers_[Field::open][index];
+    bar.high = numbers_[Field::high][index];
+    bar.low = numbers_[Field::low][index];
+    bar.close = numbers_[Field::close][index];
+    bar.volume = cells[Field::amount].empty() ? 0 : numbers_[Field::amount][index];
+    bar.position = no_position;
   }
 
   std::int64_t bar_length_ns(std::uint32_t asset) {
@@ -278,6 +292,11 @@ class RecordBuilder final : public RowSink {
 };
 
 }  // namespace
+
+void ParsedChunk::prepare_for_reuse(const AssetNames& names) {
+  const bool are_kept = names.size() <= chunk.text().size() / text_bytes_per_kept_asset;
+  if (are_kept && !numbering.changes_nothing()) numbering.adopt(names, assets);
+}
 
 void ParsedChunk::parse(const Layout& layout) {
   // The next chunk mostly has the same assets. They are kept while that takes little memory beside the text.

@@ -44,6 +44,8 @@ struct ParsedChunk {
 
   // Replaces the records and the bad rows with those of `chunk`.
   void parse(const Layout& layout);
+  // For the consumer, once it is done with the records.
+  void prepare_for_reuse(const AssetNames& names);
 
   std::size_t size() const { return rows.size(); }
   std::int64_t time_ns(std::size_t index) const {

@@ -1,20 +1,22 @@
 #include "feeders/files/pipeline.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
+
+#include "ipc/worker_thread.hpp"
 
 namespace tapeline::feeders {
 namespace {
 
 // Beyond this, the consumer is the limit.
 constexpr std::size_t max_workers = 3;
-// So many inputs keep the workers busy with few chunks of each.
-constexpr std::size_t many_inputs = 16;
 
-std::size_t allowed_cpus() {
-  cpu_set_t cpus;
-  return ::sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+// The chunks of each input that may be read ahead. They keep the workers busy through a slow spell of the
+// consumer's, such as a midnight, and the consumer through one of theirs.
+std::size_t depth_for(std::size_t input_count, std::size_t worker_count) {
+  constexpr std::size_t chunks_in_all = 20;
+  return worker_count == 0
+             ? 0
+             : std::max(chunks_in_all / std::max<std::size_t>(input_count, 1), 2 * worker_count);
 }
 
 template <class Step>
@@ -75,8 +77,8 @@ ParsedChunk* ChunkPipeline::Lane::next() {
 }
 
 ChunkPipeline::ChunkPipeline(std::size_t input_count)
-    : worker_count_(std::min(allowed_cpus() - 1, max_workers)),
-      max_depth_((input_count > many_inputs ? 2 : 5) * worker_count_) {}
+    : worker_count_(std::min(spare_cpu_count(), max_workers)),
+      max_depth_(depth_for(input_count, worker_count_)) {}
 
 ChunkPipeline::~ChunkPipeline() {
   {
@@ -132,7 +134,7 @@ void ChunkPipeline::offer(Lane& lane) {
 }
 
 void ChunkPipeline::start_workers() {
-  while (workers_.size() < worker_count_) workers_.emplace_back([this] { work(); });
+  while (workers_.size() < worker_count_) workers_.push_back(start_worker([this] { work(); }));
 }
 
 // Reading comes first, since only one thread at a time can do it for an input.

@@ -23,7 +23,7 @@ void require(bool holds, const std::string& message) {
 
 // A chunk and its records should fit in a core's cache. Each input of a merge holds a few at a time.
 std::size_t chunk_bytes_for(std::size_t input_count) {
-  return std::clamp<std::size_t>((4 << 20) / input_count, 8 << 10, 128 << 10);
+  return std::clamp<std::size_t>((4 << 20) / input_count, 8 << 10, 256 << 10);
 }
 
 }  // namespace

@@ -36,6 +36,25 @@ TEST_CASE("a wrong checksum is an error") {
   CHECK_THROWS_WITH(read_text(bytes), ContainsSubstring("truncated or corrupt"));
 }
 
+TEST_CASE("gzip members are read wherever a read ends in their headers and trailers") {
+  // With an extra field, as bgzip writes, a name and a comment.
+  const auto member = [](const std::string& text, std::size_t extra_bytes) {
+    const std::string plain = compress("gzip", {{"a", text}});
+    REQUIRE(plain[3] == 0);
+    return plain.substr(0, 3) + '\x1C' + plain.substr(4, 6) + static_cast<char>(extra_bytes % 256) +
+           static_cast<char>(extra_bytes / 256) + std::string(extra_bytes, 'x') +
+           std::string("name\0comment\0", 13) + plain.substr(10);
+  };
+  const std::string first = "time,asset,price\n1700000001,X,1\n";
+  const std::string second = "1700000002,X,2\n";
+  const auto expected = read_text(first + second).records;
+  constexpr std::size_t first_read_bytes = 4096;
+  for (std::size_t extra_bytes = first_read_bytes - 160; extra_bytes < first_read_bytes; ++extra_bytes) {
+    CAPTURE(extra_bytes);
+    CHECK(read_text(member(first, extra_bytes) + member("", 0) + member(second, 6)).records == expected);
+  }
+}
+
 TEST_CASE("a zip holds one file, not counting what macOS adds") {
   const std::string text = "time,price\n1,1\n";
   CHECK(read_text(compress("zip", {{"d/", ""}, {"d/a.csv", text}, {"__MACOSX/d/._a.csv", "x"}}))
