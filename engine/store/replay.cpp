@@ -3,10 +3,9 @@
 namespace tapeline::store {
 namespace {
 
-void check_numbers(const views::Block& block, views::Rows rows, const views::Catalog& catalog) {
+// Takes how many assets and feeds are known before these rows.
+void check_rows(const views::Block& block, views::Rows rows, std::size_t assets, std::size_t feeds) {
   using views::Entry;
-  std::uint32_t assets = catalog.asset_count();
-  std::uint32_t feeds = catalog.feed_count();
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
     const Entry entry = block.entry[row];
     if (entry <= Entry::bar || entry == Entry::silence) [[likely]] {
@@ -15,9 +14,19 @@ void check_numbers(const views::Block& block, views::Rows rows, const views::Cat
     } else if (entry == Entry::new_asset && block.asset[row] == assets) {
       ++assets;
     } else if (entry == Entry::new_feed) {
-      feeds = std::max(feeds, block.feed[row] + 1);
+      feeds = std::max<std::size_t>(feeds, block.feed[row] + 1);
     }
   }
+}
+
+void read_unchecked(const Holdings& held, Position first, Position end, VisitRows visit) {
+  const auto overlaps = [=](const Extent& extent) {
+    return std::max(first, extent.first) < std::min(end, extent.end);
+  };
+  JournalReader(held.folder, held.segments, overlaps).read_all([&](LogBlock& entry) {
+    const views::Rows rows{entry.row_at(first), entry.row_at(end)};
+    if (rows.size() != 0) visit(entry, rows);
+  });
 }
 
 }  // namespace
@@ -30,14 +39,16 @@ std::unique_ptr<views::Views> views_for(const Holdings& held, const views::Setti
 }
 
 void read_rows(const Holdings& held, Position first, Position end, const views::Views& views,
-               absl::FunctionRef<void(LogBlock&, views::Rows)> visit) {
-  const auto overlaps = [=](const Extent& extent) {
-    return std::max(first, extent.first) < std::min(end, extent.end);
-  };
-  JournalReader(held.folder, held.segments, overlaps).read_all([&](LogBlock& entry) {
-    const views::Rows rows{entry.row_at(first), entry.row_at(end)};
-    if (rows.size() == 0) return;
-    check_numbers(entry.block, rows, views.catalog());
+               VisitRows visit) {
+  read_unchecked(held, first, end, [&](LogBlock& entry, views::Rows rows) {
+    check_rows(entry.block, rows, views.catalog().asset_count(), views.catalog().feed_count());
+    visit(entry, rows);
+  });
+}
+
+void read_held_rows(const Holdings& held, VisitRows visit) {
+  read_unchecked(held, 0, held.position, [&](LogBlock& entry, views::Rows rows) {
+    check_rows(entry.block, rows, held.assets.size(), held.feeds.size());
     visit(entry, rows);
   });
 }

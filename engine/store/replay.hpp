@@ -26,9 +26,13 @@ inline void check_values(const views::Block& block, std::uint32_t row) {
   require(outcome == Outcome::applied, "a row has a value that is not valid");
 }
 
+using VisitRows = absl::FunctionRef<void(LogBlock&, views::Rows)>;
+
 // Visits the rows in the positions [first, end), having checked their values, assets and feeds.
 void read_rows(const Holdings& held, Position first, Position end, const views::Views& views,
-               absl::FunctionRef<void(LogBlock&, views::Rows)> visit);
+               VisitRows visit);
+// The same for all rows before the holdings' position, whose assets and feeds these name.
+void read_held_rows(const Holdings& held, VisitRows visit);
 
 // For rows that were admitted once already, so the clock has no say.
 inline void apply_again(views::Views& views, views::Block& block, views::Rows rows, views::Sink& sink) {

@@ -14,7 +14,10 @@ class AlertSink final : public Listener {
     seq_ = 0;
   }
 
+  void on_trades(std::span<const Trade> trades) override { trades_ = trades; }
+
   void on_alert(views::Finding& finding) override {
+    if (!trades_.empty()) finding.user_id = trades_[finding.published_ticks].user_id;
     Alert alert = finding.to_alert();
     alert.shard = shard_;
     alert.seq = ++seq_;
@@ -24,6 +27,7 @@ class AlertSink final : public Listener {
  private:
   std::uint32_t shard_ = 0;
   std::uint64_t seq_ = 0;
+  std::span<const Trade> trades_;
   absl::FunctionRef<void(const Alert&)> emit_;
 };
 

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/store/query/radix_sort.hpp"
+
 namespace tapeline::backtest {
 namespace {
 
@@ -29,27 +31,56 @@ std::vector<views::BucketFinder> buckets_of(const views::Candles& candles) {
 FinalCandles::FinalCandles(const views::Views& views) : views_(&views), stale_(buckets_of(views.candles())) {}
 
 void FinalCandles::on_candle(const views::CandleParts& parts, std::uint32_t /*revision*/) {
-  Entry& entry = entries_[parts.key];
-  if (!parts.bars.empty() || entry.bars != nullptr) part(entry.bars) = parts.bars;
+  Entry& entry = entry_for(parts.key);
+  if (!parts.bars.empty() || entry.bars != no_part) part(entry.bars) = parts.bars;
   if (!parts.trades.empty()) part(entry.trades) = parts.trades;
 }
 
 void FinalCandles::on_stale_trade(const views::CandleKey& key, const views::Ohlcv& trade) {
-  part(entries_[key].trades).merge(trade);
+  part(entry_for(key).trades).merge(trade);
 }
 
 void FinalCandles::on_stale_bar(const views::CandleKey& key) { stale_.want(key); }
 
-views::Ohlcv& FinalCandles::part(views::Ohlcv*& place) {
-  if (place == nullptr) place = &parts_.emplace_back();
-  return *place;
+FinalCandles::Entry& FinalCandles::entry_for(const views::CandleKey& key) {
+  const std::size_t track = key.asset * views_->candles().series().size() + key.series;
+  if (track >= newest_starts_ns_.size()) newest_starts_ns_.resize(track + 1, INT64_MIN);
+  if (key.start_ns > newest_starts_ns_[track]) {
+    newest_starts_ns_[track] = key.start_ns;
+    return entries_.emplace_back(Entry{key});
+  }
+  const auto index_at = [&](const views::CandleKey& wanted, std::size_t otherwise) {
+    return indexes_.try_emplace({wanted.start_ns, wanted.asset, wanted.series}, otherwise).first->second;
+  };
+  while (indexes_.size() < entries_.size()) index_at(entries_[indexes_.size()].key, indexes_.size());
+  const std::size_t index = index_at(key, entries_.size());
+  return index < entries_.size() ? entries_[index] : entries_.emplace_back(Entry{key});
+}
+
+views::Ohlcv& FinalCandles::part(std::uint32_t& index) {
+  if (index != no_part) return parts_[index];
+  if (parts_.size() > UINT32_MAX) throw Error("there are too many candles; give longer intervals");
+  index = static_cast<std::uint32_t>(parts_.size());
+  return parts_.emplace_back();
+}
+
+void FinalCandles::sort_entries() {
+  indexes_ = {};
+  const std::vector<std::uint32_t> ranks = rank_by_name(views_->catalog());
+  const std::size_t series_count = views_->candles().series().size();
+  std::vector<Entry> spare;
+  store::radix_sort(entries_, spare, [&](const Entry& entry) {
+    return ranks[entry.key.asset] * series_count + entry.key.series;
+  });
+  store::radix_sort(entries_, spare,
+                    [](const Entry& entry) { return store::start_order(entry.key.start_ns); });
 }
 
 void FinalCandles::aggregate_stale_bars() {
   if (!stale_.wants_any()) return;
   spool_.for_each([&](const Bar& bar) { stale_.offer(bar); });
   stale_.finish(
-      [&](const views::CandleKey& key, const views::Ohlcv& bars) { part(entries_[key].bars) = bars; });
+      [&](const views::CandleKey& key, const views::Ohlcv& bars) { part(entry_for(key).bars) = bars; });
 }
 
 void FinalCandles::finish(absl::FunctionRef<void(const Candle&)> emit) {
@@ -61,25 +92,21 @@ void FinalCandles::finish(absl::FunctionRef<void(const Candle&)> emit) {
   }
   aggregate_stale_bars();
 
-  const std::vector<std::uint32_t> ranks = rank_by_name(views_->catalog());
+  sort_entries();
+
   Candle candle;
   candle.closed = true;
-  std::vector<std::pair<views::CandleKey, Entry>> same_start;
-  for (auto next = entries_.begin(); next != entries_.end(); same_start.clear()) {
-    const std::int64_t start_ns = next->first.start_ns;
-    for (; next != entries_.end() && next->first.start_ns == start_ns; ++next) same_start.emplace_back(*next);
-    std::ranges::sort(same_start, {}, [&](const auto& item) {
-      return std::pair(ranks[item.first.asset], item.first.series);
-    });
-
-    for (const auto& [key, entry] : same_start) {
-      const views::CandleParts parts{key, entry.bars ? *entry.bars : views::Ohlcv{},
-                                     entry.trades ? *entry.trades : views::Ohlcv{}};
-      if (parts.empty()) continue;
-      candles.describe(parts, candle);
-      ++candle.seq;
-      emit(candle);
-    }
+  views::CandleParts parts;
+  for (const Entry& entry : entries_) {
+    if (constexpr int lead = 8; &entries_.back() - &entry >= lead)
+      prefetch_whole(parts_[std::max((&entry)[lead].bars, (&entry)[lead].trades)]);
+    parts.key = entry.key;
+    parts.bars = parts_[entry.bars];
+    parts.trades = parts_[entry.trades];
+    if (parts.empty()) continue;
+    candles.describe(parts, candle);
+    ++candle.seq;
+    emit(candle);
   }
 }
 

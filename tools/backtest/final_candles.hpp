@@ -5,8 +5,10 @@
 #pragma once
 
 #include <deque>
+#include <tuple>
+#include <vector>
 
-#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
 
 #include "engine/views/bar_aggregator.hpp"
 #include "tools/backtest/bar_spool.hpp"
@@ -26,18 +28,26 @@ class FinalCandles final : public Listener {
   void finish(absl::FunctionRef<void(const Candle&)> emit);
 
  private:
-  // Most candles have only one of the two.
+  static constexpr std::uint32_t no_part = 0;
+
   struct Entry {
-    views::Ohlcv* bars = nullptr;
-    views::Ohlcv* trades = nullptr;
+    views::CandleKey key;
+    // In `parts_`. Most candles have only one of the two.
+    std::uint32_t bars = no_part;
+    std::uint32_t trades = no_part;
   };
 
-  views::Ohlcv& part(views::Ohlcv*& place);
+  Entry& entry_for(const views::CandleKey& key);
+  views::Ohlcv& part(std::uint32_t& index);
   void aggregate_stale_bars();
+  void sort_entries();
 
   const views::Views* views_;
-  absl::btree_map<views::CandleKey, Entry> entries_;
-  std::deque<views::Ohlcv> parts_;
+  std::vector<Entry> entries_;
+  std::deque<views::Ohlcv> parts_{1};           // the first stays empty
+  std::vector<std::int64_t> newest_starts_ns_;  // by asset and series
+  // Of the first entries. It catches up only when a candle comes again or out of order, which may be never.
+  absl::flat_hash_map<std::tuple<std::int64_t, std::uint32_t, std::uint32_t>, std::size_t> indexes_;
   views::BarAggregator stale_;
   BarSpool spool_;
 };

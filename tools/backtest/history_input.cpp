@@ -9,18 +9,15 @@ namespace {
 void replay_shard(const store::Holdings& held, views::Views& views, Listener& listener, Counts& counts) {
   const std::uint32_t first_asset = views.catalog().asset_count();
   for (const std::string& name : held.assets) views.add_asset(name);
-  const auto is_held = [&](const store::Extent& extent) { return extent.first < held.position; };
-  store::JournalReader(held.folder, held.segments, is_held).read_all([&](store::LogBlock& entry) {
+  store::read_held_rows(held, [&](store::LogBlock& entry, views::Rows rows) {
     views::Block& block = entry.block;
-    for (std::uint32_t row = 0; row < entry.row_count; ++row) {
-      require(block.asset[row] == 0 || block.asset[row] < held.assets.size(), "a row is of an unknown asset");
-      store::check_values(block, row);
+    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
       block.asset[row] += first_asset;
       block.feed[row] = 0;
       counts[Outcome::applied] += block.entry[row] <= views::Entry::bar ? 1 : 0;
       if (block.entry[row] == views::Entry::bar) listener.on_bar(block.bar_at(row));
     }
-    if (!held.assets.empty()) views.apply(block, entry.rows(), listener);
+    if (!held.assets.empty()) views.apply(block, rows, listener);
   });
 }
 

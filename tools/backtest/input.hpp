@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "engine/store/frame_file.hpp"
 #include "engine/views/views.hpp"
@@ -13,6 +14,9 @@ class Listener : public views::Sink {
  public:
   // The records that follow are of this shard.
   virtual void on_shard(std::uint32_t /*shard*/) {}
+  // The blocks that follow hold no user ids, of which few are ever read. A trade's `published_ticks` is its
+  // index among these.
+  virtual void on_trades(std::span<const Trade> /*trades*/) {}
   virtual void on_bar(const Bar& /*applied*/) {}
 };
 

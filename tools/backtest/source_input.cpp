@@ -3,10 +3,19 @@
 
 #include <tapeline/error.hpp>
 
+#include "ipc/cache.hpp"
 #include "tools/backtest/input.hpp"
 
 namespace tapeline::backtest {
 namespace {
+
+// Another core may have written them.
+template <class Record>
+void prefetch_later_record(const Record& record) {
+  constexpr std::size_t lead_bytes = 32 * sizeof record;
+  prefetch_at(&record, lead_bytes);
+  prefetch_at(&record, lead_bytes + sizeof record / 2);
+}
 
 // Cuts a source's batches into blocks and puts them through the views.
 class Driver {
@@ -16,10 +25,10 @@ class Driver {
 
   Counts run() {
     for (feeders::Batch batch = source_->next(); !batch.empty(); batch = source_->next()) {
-      for (std::size_t done = 0; done < batch.trades.size();)
-        done += apply(fill(batch.trades.subspan(done)), done);
+      listener_->on_trades(batch.trades);
+      for (std::size_t done = 0; done < batch.trades.size();) done += apply(fill(batch.trades, done), done);
       for (std::size_t done = 0; done < batch.bars.size();) {
-        const views::Rows rows = fill(batch.bars.subspan(done));
+        const views::Rows rows = fill(batch.bars, done);
         done += apply(rows, done);
         for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
           if (block_->entry[row] == views::Entry::bar) listener_->on_bar(block_->bar_at(row));
@@ -31,21 +40,21 @@ class Driver {
 
  private:
   static constexpr std::uint32_t unnumbered = UINT32_MAX;
-  static constexpr std::size_t prefetch_distance = 24;
 
   template <class Record>
-  views::Rows fill(std::span<Record> records) {
+  [[gnu::noinline]] views::Rows fill(std::span<Record> records, std::size_t first) {
     views::BlockWriter writer(*block_);
-    for (const Record& record : records) {
-      if (!writer.has_room()) break;
+    for (std::size_t next = first; next < records.size() && writer.has_room(); ++next) {
+      const Record& record = records[next];
+      prefetch_later_record(record);
       const std::uint32_t index = record.asset.index;
       if (index >= assets_.size() || assets_[index] == unnumbered) [[unlikely]]
         writer = number_asset(index, writer);
       if constexpr (std::is_same_v<Record, Trade>) {
-        // Another core may have written the text.
-        if (&record + prefetch_distance < records.data() + records.size())
-          __builtin_prefetch((&record)[prefetch_distance].user_id.data());
-        writer.add_trade(0, assets_[index], pack(record));
+        PackedTrade trade = pack(record);
+        trade.user_id = {};
+        trade.published_ticks = next;
+        writer.add_trade(0, assets_[index], trade);
       } else {
         writer.add_bar(0, assets_[index], record);
       }
