@@ -69,18 +69,10 @@ class Decimal {
     const auto units = std::bit_cast<std::uint64_t>(rounded_) - std::bit_cast<std::uint64_t>(rounder);
     const std::uint64_t head = eight_digits<10'000'000>(units);
     const std::uint64_t rest = units % 10'000'000;
-    const std::uint64_t tail = rest == 0 ? 0 : eight_digits(10 * rest);
-    const int digits = rest == 0 ? bytes_used(head) : 8 + bytes_used(tail);
-    const TwoWords text = TwoWords{tail | as_text} << 64 | (head | as_text);
-    if (whole_digits_ <= 0) {
-      ipc::ByteWriter(out).put('0', '.', as_text);
-      put_words(out + 2 - whole_digits_, text);
-      return out + 2 - whole_digits_ + digits;
-    }
-    put_words(out, text);
-    out[whole_digits_] = '.';
-    put_words(out + whole_digits_ + 1, text >> 8 * whole_digits_);
-    return out + std::max(whole_digits_, digits) + (digits > whole_digits_ ? 1 : 0);
+    if (rest == 0 && whole_digits_ < 8) return put_digits(out, head | as_text, bytes_used(head));
+    const std::uint64_t tail = eight_digits(10 * rest);
+    return put_digits(out, TwoWords{tail | as_text} << 64 | (head | as_text),
+                      tail == 0 ? bytes_used(head) : 8 + bytes_used(tail));
   }
 
  private:
@@ -109,6 +101,21 @@ class Decimal {
 
   static int bytes_used(std::uint64_t word) { return ((63 ^ std::countl_zero(word | 1)) >> 3) + 1; }
 
+  // The text has zeros after that many digits.
+  template <class Text>
+  char* put_digits(char* out, Text text, int digits) const {
+    if (whole_digits_ <= 0) {
+      ipc::ByteWriter(out).put('0', '.', as_text);
+      put_words(out + 2 - whole_digits_, text);
+      return out + 2 - whole_digits_ + digits;
+    }
+    put_words(out, text);
+    out[whole_digits_] = '.';
+    put_words(out + whole_digits_ + 1, text >> 8 * whole_digits_);
+    return out + std::max(whole_digits_, digits) + (digits > whole_digits_ ? 1 : 0);
+  }
+
+  static void put_words(char* out, std::uint64_t text) { ipc::ByteWriter(out).put(text); }
   static void put_words(char* out, TwoWords text) {
     ipc::ByteWriter(out).put(static_cast<std::uint64_t>(text), static_cast<std::uint64_t>(text >> 64));
   }
@@ -206,7 +213,7 @@ char* put(char* out, std::uint64_t number) {
   }
   if (number >= 100'000'000) return std::to_chars(out, out + value_room_bytes, number).ptr;
   const std::uint64_t digits = eight_digits(number);
-  const int leading_zeros = std::countr_zero(digits) / 8;
+  const int leading_zeros = std::countr_zero(digits | std::uint64_t{1} << 56) / 8;
   ipc::ByteWriter(out).put((digits | as_text) >> 8 * leading_zeros);
   return out + 8 - leading_zeros;
 }
