@@ -5,6 +5,8 @@
 #include <sched.h>
 
 #include <cstddef>
+#include <exception>
+#include <mutex>
 #include <thread>
 #include <utility>
 
@@ -26,14 +28,29 @@ inline std::size_t spare_cpu_count() {
 // Linux may leave a new thread on its parent's core for tens of ms while another is idle. So this moves it
 // off once, and then lets it run anywhere.
 template <class Work>
-std::thread start_worker(Work work) {
+std::thread start_worker(const char* name, Work work) {
   const cpu_set_t allowed = allowed_cpus();
   cpu_set_t others = allowed;
   CPU_CLR(::sched_getcpu(), &others);
   std::thread worker(std::move(work));
+  ::pthread_setname_np(worker.native_handle(), name);
   if (::pthread_setaffinity_np(worker.native_handle(), sizeof others, &others) == 0)
     ::pthread_setaffinity_np(worker.native_handle(), sizeof allowed, &allowed);
   return worker;
+}
+
+// Returns what the step threw, if anything.
+template <class Step>
+std::exception_ptr run_unlocked(std::unique_lock<std::mutex>& lock, Step step) {
+  std::exception_ptr error;
+  lock.unlock();
+  try {
+    step();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  lock.lock();
+  return error;
 }
 
 }  // namespace tapeline

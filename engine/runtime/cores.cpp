@@ -7,12 +7,13 @@
 #include <fmt/format.h>
 
 #include "ipc/system.hpp"
+#include "ipc/worker_thread.hpp"
 
 namespace tapeline::runtime {
 
 std::vector<Core> allowed_cores() {
-  cpu_set_t set;
-  if (sched_getaffinity(0, sizeof set, &set) != 0) throw_system_error("cannot read the allowed cores");
+  const cpu_set_t set = allowed_cpus();
+  if (CPU_COUNT(&set) == 0) throw_system_error("cannot read the allowed cores");
   std::vector<Core> cores;
   for (Core core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &set)) cores.push_back(core);

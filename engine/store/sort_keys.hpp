@@ -13,7 +13,6 @@ using SortKey = hwy::uint128_t;
 inline SortKey sort_key(std::uint64_t major, std::uint32_t minor, std::size_t index) {
   return {.lo = std::uint64_t{minor} << 32 | index, .hi = major};
 }
-inline std::uint32_t minor_of(SortKey key) { return static_cast<std::uint32_t>(key.lo >> 32); }
 inline std::uint32_t index_of(SortKey key) { return static_cast<std::uint32_t>(key.lo); }
 
 inline void sort_keys(std::vector<SortKey>& keys) {

@@ -148,10 +148,8 @@ class BlockWriter {
     put_numbers(trade);
     block_->asset[rows_] = asset;
     std::memcpy(&block_->text[text_size_], trade.user_id.data(), padded_bytes);
-    if (const std::size_t size = trade.user_id.size(); size > padded_bytes) [[unlikely]] {
-      for (std::size_t index = padded_bytes; index < size; ++index)
-        block_->text[text_size_ + index] = trade.user_id[index];
-    }
+    if (trade.user_id.size() > padded_bytes) [[unlikely]]
+      put_long_text(trade.user_id);
     end_row(trade.user_id.size());
   }
 
@@ -215,8 +213,21 @@ class BlockWriter {
     block_->entry[rows_] = entry;
     block_->feed[rows_] = feed;
     block_->asset[rows_] = asset;
-    detail::copy_short(&block_->text[text_size_], text.data(), text.size());
+    if (text.size() > padded_bytes) {
+      put_long_text(text);
+    } else {
+      detail::copy_short(&block_->text[text_size_], text.data(), text.size());
+    }
     end_row(text.size());
+  }
+
+  // In overlapping pieces, because memcpy would become a string instruction, which is slow to start.
+  void put_long_text(std::string_view text) {
+    char* const start = &block_->text[text_size_];
+    const std::size_t last = text.size() - padded_bytes;
+    for (std::size_t done = 0; done < last; done += padded_bytes)
+      std::memcpy(start + done, &text[done], padded_bytes);
+    std::memcpy(start + last, &text[last], padded_bytes);
   }
 
   void put_numbers(const PackedTrade& trade) {

@@ -19,19 +19,6 @@ std::size_t depth_for(std::size_t input_count, std::size_t worker_count) {
              : std::max(chunks_in_all / std::max<std::size_t>(input_count, 1), 2 * worker_count);
 }
 
-template <class Step>
-std::exception_ptr run_unlocked(std::unique_lock<std::mutex>& lock, Step step) {
-  std::exception_ptr error;
-  lock.unlock();
-  try {
-    step();
-  } catch (...) {
-    error = std::current_exception();
-  }
-  lock.lock();
-  return error;
-}
-
 }  // namespace
 
 ChunkPipeline::Lane::Lane(ChunkPipeline& pipeline, std::unique_ptr<ChunkSource> source, const Layout& layout)
@@ -134,7 +121,8 @@ void ChunkPipeline::offer(Lane& lane) {
 }
 
 void ChunkPipeline::start_workers() {
-  while (workers_.size() < worker_count_) workers_.push_back(start_worker([this] { work(); }));
+  while (workers_.size() < worker_count_)
+    workers_.push_back(start_worker("tapeline-parse", [this] { work(); }));
 }
 
 // Reading comes first, since only one thread at a time can do it for an input.

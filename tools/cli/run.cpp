@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <filesystem>
+
 #include "tools/backtest/backtest.hpp"
 #include "tools/cli/attended_source.hpp"
 #include "tools/cli/notes.hpp"
@@ -45,7 +48,11 @@ int run_views(const RunArguments& arguments, const runtime::Config& config, Find
     rows.finish();
     return counts;
   };
-  const auto flush = [&] { rows.flush(); };
+  const bool input_may_wait = std::ranges::any_of(arguments.files.options.paths, [](const std::string& path) {
+    std::error_code reported_later;
+    return !std::filesystem::is_regular_file(path, reported_later);
+  });
+  const auto flush = [&] { input_may_wait ? rows.flush_and_wait() : rows.flush(); };
   if (arguments.data.empty()) return run_files(arguments, config, flush, write);
   write(backtest::history_in(arguments.data, output::note));
   return exit_done;

@@ -1,6 +1,7 @@
 #include "tools/output/console.hpp"
 
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -27,6 +28,13 @@ void write_notes(std::string_view text) { write_all(STDERR_FILENO, std::as_bytes
 bool results_go_to_terminal() {
   static const bool terminal = isatty(STDOUT_FILENO) != 0;
   return terminal;
+}
+
+bool results_mix_with_notes() {
+  struct stat results {};
+  struct stat notes {};
+  return fstat(STDOUT_FILENO, &results) == 0 && fstat(STDERR_FILENO, &notes) == 0 &&
+         results.st_dev == notes.st_dev && results.st_ino == notes.st_ino && !S_ISCHR(results.st_mode);
 }
 
 std::optional<std::size_t> terminal_columns() {

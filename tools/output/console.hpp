@@ -7,6 +7,8 @@
 namespace tapeline::output {
 
 bool results_go_to_terminal();
+// Whether both go to the same file or pipe, as with 2>&1.
+bool results_mix_with_notes();
 // Nothing unless they do.
 std::optional<std::size_t> terminal_columns();
 

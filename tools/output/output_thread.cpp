@@ -24,15 +24,15 @@ void OutputThread::add(TextBuffer& piece) {
   }
   piece.clear();
   changed_.notify_one();
-  if (!thread_.joinable()) thread_ = start_worker([this] { work(); });
+  if (!thread_.joinable()) thread_ = start_worker("tapeline-output", [this] { work(); });
 }
 
 void OutputThread::write_or_add(TextBuffer& piece) {
+  Lock lock = wait_for_at_most(pieces_.size());
+  const bool is_busy = added_ != written_;
+  lock.unlock();
   if (piece.size() == 0) return;
-  if (Lock lock = wait_for_at_most(pieces_.size()); added_ != written_) {
-    lock.unlock();
-    return add(piece);
-  }
+  if (is_busy) return add(piece);
   write_results(for_caller_(piece.view()).view());
   piece.clear();
 }
@@ -51,7 +51,7 @@ bool OutputThread::format_newest(Lock& lock) {
     Piece& piece = piece_at(number);
     if (piece.state != Piece::State::raw) continue;
     piece.state = Piece::State::taken;
-    run_unlocked(lock, [&] { piece.bytes.swap(for_caller_(piece.bytes.view())); });
+    attempt(lock, [&] { piece.bytes.swap(for_caller_(piece.bytes.view())); });
     piece.state = Piece::State::text;
     changed_.notify_one();
     return true;
@@ -59,15 +59,8 @@ bool OutputThread::format_newest(Lock& lock) {
   return false;
 }
 
-void OutputThread::run_unlocked(Lock& lock, const std::function<void()>& step) {
-  lock.unlock();
-  try {
-    step();
-    lock.lock();
-  } catch (...) {
-    lock.lock();
-    error_ = std::current_exception();
-  }
+void OutputThread::attempt(Lock& lock, const std::function<void()>& step) {
+  if (const std::exception_ptr error = run_unlocked(lock, step)) error_ = error;
 }
 
 void OutputThread::work() {
@@ -79,8 +72,7 @@ void OutputThread::work() {
       continue;
     }
     const bool is_raw = std::exchange(piece.state, Piece::State::taken) == Piece::State::raw;
-    run_unlocked(lock,
-                 [&] { write_results((is_raw ? for_thread_(piece.bytes.view()) : piece.bytes).view()); });
+    attempt(lock, [&] { write_results((is_raw ? for_thread_(piece.bytes.view()) : piece.bytes).view()); });
     ++written_;
     changed_.notify_one();
   }

@@ -45,7 +45,7 @@ class OutputThread {
   Piece& piece_at(std::size_t number) { return pieces_[number % pieces_.size()]; }
   Lock wait_for_at_most(std::size_t unwritten);
   bool format_newest(Lock& lock);
-  void run_unlocked(Lock& lock, const std::function<void()>& step);
+  void attempt(Lock& lock, const std::function<void()>& step);
   void work();
 
   const Formatter for_caller_;

@@ -13,11 +13,12 @@ namespace tapeline::output {
 template <class Result, class Row = Result>
 class ResultWriter {
  public:
-  // A table's rows depend on one another, and a terminal is shared with the progress bar.
+  // A table's rows depend on one another, and notes or a progress bar must not land inside a row.
   explicit ResultWriter(Format format)
       : rows_(format, Row{Result{}}),
         thread_rows_(format, Row{Result{}}),
-        is_alone_(format == Format::table || results_go_to_terminal() || spare_cpu_count() == 0),
+        is_alone_(format == Format::table || results_go_to_terminal() || results_mix_with_notes() ||
+                  spare_cpu_count() == 0),
         heading_(is_alone_ ? "" : rows_.text().view()) {}
 
   void write(const Result& result) {
@@ -36,11 +37,13 @@ class ResultWriter {
     thread_.write_or_add(packed_);
   }
 
-  void finish() {
-    if (is_alone_) return rows_.finish();
+  // The same, but any failure to write is thrown now. It is for when the input may keep the caller waiting.
+  void flush_and_wait() {
     flush();
-    thread_.finish();
+    if (!is_alone_) thread_.finish();
   }
+
+  void finish() { is_alone_ ? rows_.finish() : flush_and_wait(); }
 
  private:
   static OutputThread::Formatter formatter_of(RowWriter& rows) {

@@ -13,11 +13,10 @@ namespace tapeline {
 
 namespace detail {
 
-// For the few bytes of a name, overlapping moves are quicker than what memcpy compiles to.
+// For the few bytes of a name, two overlapping moves are quicker than a call to memcpy.
 inline void copy_short(char* to, const char* from, std::size_t size) {
   if (size > 16) {
-    for (std::size_t done = 0; done + 16 < size; done += 16) std::memcpy(to + done, from + done, 16);
-    std::memcpy(to + size - 16, from + size - 16, 16);
+    std::memcpy(to, from, size);
   } else if (size >= 8) {
     std::memcpy(to, from, 8);
     std::memcpy(to + size - 8, from + size - 8, 8);

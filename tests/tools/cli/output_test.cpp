@@ -1,4 +1,5 @@
 // What the program prints, and how it exits.
+#include <climits>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -198,6 +199,41 @@ TEST_CASE("wrong usage exits with 2, names the mistake, and prints no result") {
 
 TEST_CASE("results that cannot be written are a failure") {
   const Finished finished = run({"sh", "-c", R"("$0" run - >/dev/full)", tapeline("").front()}, two_trades);
+  CHECK(finished.status == 1);
+  CHECK_THAT(finished.errors, ContainsSubstring("cannot write"));
+}
+
+// Each is another average, and those at the given period are bad.
+std::string many_trades(int count, int bad_period = INT_MAX) {
+  std::string rows = "time,asset,price\n";
+  for (int row = 1; row <= count; ++row)
+    rows +=
+        fmt::format("{},X,{}\n", 1'700'000'000 + row, row % bad_period == 0 ? "oops" : std::to_string(row));
+  return rows;
+}
+
+TEST_CASE("a note never lands inside a row when both go down one pipe") {
+  const ScratchDirectory directory;
+  directory.write("trades.csv", many_trades(100'000, 20'001));
+  const Finished finished = run({"sh", "-c", R"(cd "$1" && "$0" run trades.csv --emit averages 2>&1 | cat)",
+                                 tapeline("").front(), directory.path("")});
+  std::istringstream lines(finished.output);
+  std::size_t whole_rows = 0;
+  for (std::string line; std::getline(lines, line);)
+    whole_rows += line.starts_with('{') && line.ends_with('}') ? 1 : 0;
+  CHECK(whole_rows == 100'000 - 4);
+}
+
+TEST_CASE("a failure to write ends a run whose input has fallen silent") {
+  const ScratchDirectory directory;
+  directory.write("trades.csv", many_trades(3'000));
+  // The shell holds the pipe open, and the limit falls within the last rows.
+  const Finished finished = run({"bash", "-c", R"(cd "$1" && mkfifo pipe && exec 3<>pipe
+    bytes=$("$0" run trades.csv --emit averages | wc -c)
+    cat trades.csv >&3 &
+    trap '' XFSZ; ulimit -f $((bytes / 1024 - 20))
+    "$0" run - --emit averages <pipe >results)",
+                                 tapeline("").front(), directory.path("")});
   CHECK(finished.status == 1);
   CHECK_THAT(finished.errors, ContainsSubstring("cannot write"));
 }
