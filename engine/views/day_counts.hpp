@@ -26,6 +26,11 @@ class DayCounts {
     put_entry(bucket, count);
   }
 
+  // A list that has no memory yet takes it in one piece, which wastes less than growing does.
+  void expect_as_much_as(const DayCounts& other) {
+    if (capacity_ == 0) reallocate(other.size_ + other.size_ / 32 + 2 * longest_entry);
+  }
+
   // In whichever form is shorter.
   void add_page(Bucket first, const CountPage& counts);
 

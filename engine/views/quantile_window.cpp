@@ -70,6 +70,7 @@ void QuantileWindow::start_day(std::int64_t time_ns) {
   std::vector<Day>& days = own_days();
   if (!days.empty()) {
     DayCounts& ending = days.back().counts;
+    if (days.size() > 1) ending.expect_as_much_as(days.end()[-2].counts);
     histogram_.settle([&](Bucket first, const CountPage& counts) { ending.add_page(first, counts); });
   }
   set_today(time_ns);
