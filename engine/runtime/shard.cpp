@@ -48,19 +48,21 @@ std::size_t Shard::poll_each_ring() {
   return work;
 }
 
-std::size_t Shard::take_lone_trade(Intake& intake) {
+inline std::size_t Shard::take_lone_trade(Intake& intake) {
   Intake::Batch batch{log_.writer()};
   const std::uint32_t row = batch.writer.rows().begin;
-  return intake.read_lone_trade(batch) ? finish_batch(intake, batch, {row, row + 1}) : take_batch(intake);
+  if (!intake.read_lone_trade(batch)) return take_batch(intake);
+  probe::lone_trade(intake.feed());
+  return finish_batch(intake, batch, {row, row + 1});
 }
 
 [[gnu::noinline, gnu::flatten]] std::size_t Shard::take_batch(Intake& intake) {
   Intake::Batch batch = intake.read(log_.writer(), *views_);
+  probe::batch_start(intake.feed(), batch.writer.rows().size());
   return finish_batch(intake, batch, batch.writer.rows());
 }
 
 std::size_t Shard::finish_batch(Intake& intake, Intake::Batch& batch, views::Rows rows) {
-  probe::batch_start(intake.feed(), rows.size());
   // The clock was last read in the chores. Nothing is rejected by a reading that may be stale.
   if (batch.latest_time_ns > limits_.latest_ns) [[unlikely]]
     read_clock();

@@ -1,5 +1,7 @@
 // `bench`: its options, and what it leaves behind. Nothing here depends on how fast it runs.
 #include <csignal>
+#include <fstream>
+#include <sstream>
 
 #include "engine/runtime/cores.hpp"
 #include "tests/tools/cli/expect_run.hpp"
@@ -157,6 +159,16 @@ TEST_CASE("a benchmark ends, says why and leaves nothing behind when one of its 
   CHECK(running.command.finish() == 1);
   CHECK_THAT(running.command.errors(), ContainsSubstring(names.at(victim) + " has ended"));
   running.check_nothing_is_left();
+}
+
+TEST_CASE("the program has the probes that tracers attach to") {
+  std::ostringstream program;
+  program << std::ifstream(tapeline("").front()).rdbuf();
+  const std::string bytes = program.str();
+  for (const char* name : {"batch_start", "lone_trade", "detection", "publication"}) {
+    CAPTURE(name);
+    CHECK(bytes.find(std::string("tapeline") + '\0' + name + '\0') != std::string::npos);
+  }
 }
 
 }  // namespace
