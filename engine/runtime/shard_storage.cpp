@@ -134,7 +134,7 @@ bool ShardStorage::sync() {
 }
 
 // Or the tables' fault would become one of memory.
-bool ShardStorage::has_room_for_results() const { return is_stopping_ || store_.backlog() < 1.25; }
+bool ShardStorage::has_room_for_results() const { return is_stopping_ || store_.backlog() < 1.5; }
 
 void ShardStorage::with_views(store::ViewsWork work) {
   if (shard_ == nullptr) return work(*views_, store_.position());

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view manifest_name = "manifest";
 
-// Files of this many rows compress well, and those under half of it are merged with the next.
+// Files of this many rows compress well, and those under a quarter of it are merged with the next.
 template <class Row>
 constexpr std::size_t rows_per_file = std::is_same_v<Row, StoredAlert> ? 32 << 10 : 128 << 10;
 
@@ -49,7 +49,7 @@ void write_recent(const Holdings& holdings, Inventory& inventory) {
 
   auto& files = inventory.files<Row>();
   std::vector<Row> earlier;
-  if (!files.empty() && files.back().rows < rows_per_file<Row> / 2) {
+  if (!files.empty() && files.back().rows < rows_per_file<Row> / 4) {
     unless_damaged(holdings.warn, [&] {
       earlier.reserve(files.back().rows);
       read_table_file(holdings.folder, files.back(), {}, earlier);

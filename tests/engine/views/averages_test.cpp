@@ -61,6 +61,29 @@ TEST_CASE("averages match a list of the last N, with late values, ties and repla
   }
 }
 
+struct SortedWindow {
+  bool holds(std::int64_t time) const { return values.contains(time); }
+
+  void replace(std::int64_t time, double value) {
+    version += std::exchange(std::prev(values.upper_bound(time))->second, value) != value ? 1 : 0;
+  }
+
+  void add(std::int64_t time, double value) {
+    values.emplace(time, value);
+    version += values.size() <= last || values.extract(values.begin()).mapped() != value ? 1 : 0;
+  }
+
+  double mean() const {
+    double sum = 0;
+    for (const auto& entry : values) sum += entry.second;
+    return sum / static_cast<double>(values.size());
+  }
+
+  std::size_t last;
+  std::multimap<std::int64_t, double> values;
+  std::uint64_t version = 0;
+};
+
 TEST_CASE("a window of several chunks matches a sorted list, whenever it is read") {
   for (const std::uint64_t seed : seeds(60)) {
     CAPTURE(seed);
@@ -70,29 +93,22 @@ TEST_CASE("a window of several chunks matches a sorted list, whenever it is read
     const double late_share = random.pick({0.1, 1.0});
     const double replacing_share = random.pick({0.5, 0.0});
     views::LastValues window(last);
-    std::multimap<std::int64_t, double> expected;
-    std::uint64_t version = 0;
+    SortedWindow expected{last};
     std::size_t wrong = 0;
     for (std::int64_t now = 0; now < 3 * last + 1'000; ++now) {
       const std::int64_t time =
           now - (random.chance(late_share) ? random.between(0, random.pick({5U, last / 2, last + 300})) : 0);
       const auto value = static_cast<double>(random.between(1, 20));  // so that sums are exact
-      double gone = 0;
-      const auto after = expected.upper_bound(time);
-      if (random.chance(replacing_share) && after != expected.begin() && std::prev(after)->first == time) {
+      if (random.chance(replacing_share) && expected.holds(time)) {
         window.add_or_replace({time, value, 1});
-        gone = std::exchange(std::prev(after)->second, value);
+        expected.replace(time, value);
       } else {
         window.add(time, value, 1);
-        expected.emplace(time, value);
-        if (expected.size() > last) gone = expected.extract(expected.begin()).mapped();
+        expected.add(time, value);
       }
-      version += gone != value ? 1 : 0;
-      wrong += window.version() != version ? 1 : 0;
-      if (!random.chance(reading_share)) continue;
-      double sum = 0;
-      for (const auto& entry : expected) sum += entry.second;
-      wrong += window.mean() != sum / static_cast<double>(expected.size()) ? 1 : 0;
+      if (window.version() != expected.version ||
+          (random.chance(reading_share) && window.mean() != expected.mean()))
+        ++wrong;
     }
     REQUIRE(wrong == 0);
   }
