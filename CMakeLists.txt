@@ -1,12 +1,24 @@
 cmake_minimum_required(VERSION 3.22)
 project(tapeline VERSION 0.1.0 LANGUAGES CXX)
 
+# client   the client library alone, which is all that another project needs
+# program  that and the `tapeline` program
+# python   the Python module alone, for pip
+# all      all of these, with the tests and benchmarks
+if(PROJECT_IS_TOP_LEVEL)
+  set(TAPELINE_BUILD program CACHE STRING "client, program, python or all")
+else()
+  set(TAPELINE_BUILD client)
+endif()
 set(TAPELINE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 option(TAPELINE_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# The same objects go into programs, the shared library and the Python module.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
@@ -16,7 +28,7 @@ endif()
 
 # Fused multiply-adds would break compensated sums, and make results differ between processors.
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wshadow -Wno-missing-field-initializers
-                    -ffp-contract=off)
+                    -ffp-contract=off -fno-semantic-interposition)
 if(TAPELINE_SANITIZE)
   add_compile_options(-fsanitize=${TAPELINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # GCC warns that TSan ignores the fences in ConcurrentQueue.
@@ -31,8 +43,8 @@ find_package(Boost REQUIRED CONFIG)
 find_package(Threads REQUIRED)
 
 add_subdirectory(ipc)
-if(NOT PROJECT_IS_TOP_LEVEL)
-  return()  # another project needs only the client
+if(TAPELINE_BUILD STREQUAL client)
+  return()
 endif()
 
 find_package(absl REQUIRED)
@@ -43,9 +55,22 @@ add_subdirectory(engine/views)
 add_subdirectory(engine/store)
 add_subdirectory(engine/runtime)
 add_subdirectory(feeders)
-add_subdirectory(tools)
-add_subdirectory(perf)
-add_subdirectory(perf/peers)
+add_subdirectory(tools/backtest)
+add_subdirectory(tools/jobs)
+if(TAPELINE_BUILD MATCHES "python|all")
+  add_subdirectory(tools/python)
+endif()
+if(TAPELINE_BUILD STREQUAL python)
+  return()
+endif()
 
+add_subdirectory(tools)
+add_subdirectory(perf/harness)
+if(TAPELINE_BUILD STREQUAL program)
+  return()
+endif()
+
+add_subdirectory(perf/suites)
+add_subdirectory(perf/peers)
 enable_testing()
 add_subdirectory(tests)

@@ -9,9 +9,11 @@ add_library(tapeline_client STATIC
   cursor.cpp
   engine_link.cpp
   feed_session.cpp
+  in_forked_child.cpp
   layout.cpp
   producer.cpp
   segment.cpp
+  sole_use.cpp
   source_positions.cpp
   status.cpp
   subscriber.cpp

@@ -1,6 +1,5 @@
 #include "ipc/control.hpp"
 
-#include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -43,7 +42,10 @@ Connection::Connection(Descriptor socket) : socket_(std::move(socket)) {
   set_patience(socket_, {.tv_sec = 3});
 }
 
-void Connection::wait_without_limit() { set_patience(socket_, {}); }
+void Connection::wait_without_limit(WhileWaiting while_waiting) {
+  set_patience(socket_, {});
+  while_waiting_ = std::move(while_waiting);
+}
 
 std::optional<Connection> Connection::to_engine(std::string_view engine) {
   Connection connection(make_socket(0));
@@ -61,6 +63,7 @@ bool Connection::send(PacketKind kind, std::string_view payload) {
 }
 
 std::optional<Packet> Connection::receive() {
+  while (while_waiting_ && !await(POLLIN, 20)) while_waiting_();
   std::array<char, 1 + max_payload_bytes> packet;
   const auto size = TEMP_FAILURE_RETRY(recv(socket_.get(), packet.data(), packet.size(), 0));
   if (size <= 0) return std::nullopt;
@@ -91,8 +94,8 @@ std::optional<std::vector<std::string>> ask_engine(std::string_view engine, Pack
   return connection ? connection->ask(kind, payload) : std::nullopt;
 }
 
-bool Connection::await_hang_up(int timeout_ms) {
-  pollfd event{.fd = socket_.get(), .events = POLLRDHUP};
+bool Connection::await(short events, int timeout_ms) {
+  pollfd event{.fd = socket_.get(), .events = events};
   return TEMP_FAILURE_RETRY(poll(&event, 1, timeout_ms)) > 0;
 }
 

@@ -16,12 +16,16 @@
 // or if the request was meant for another run of it.
 #pragma once
 
+#include <poll.h>
+
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <tapeline/options.hpp>
 
 #include "ipc/segment.hpp"
 #include "ipc/system.hpp"
@@ -68,17 +72,18 @@ class Connection {
   bool ask(PacketKind kind, std::string_view payload, const std::function<void(std::string&)>& take);
 
   // For a query, which may take long to answer, or to read.
-  void wait_without_limit();
+  void wait_without_limit(WhileWaiting while_waiting = {});
 
-  void wait_for_hang_up() { await_hang_up(-1); }
-  bool has_hung_up() { return await_hang_up(0); }
+  void wait_for_hang_up() { await(POLLRDHUP, -1); }
+  bool has_hung_up() { return await(POLLRDHUP, 0); }
   // Ends any wait on this connection, from another thread.
   void hang_up();
 
  private:
-  bool await_hang_up(int timeout_ms);
+  bool await(short events, int timeout_ms);
 
   Descriptor socket_;
+  WhileWaiting while_waiting_;
 };
 
 // On a connection of its own.

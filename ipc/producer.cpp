@@ -11,6 +11,7 @@
 #include "ipc/feed_session.hpp"
 #include "ipc/idler.hpp"
 #include "ipc/input_messages.hpp"
+#include "ipc/sole_use.hpp"
 #include "ipc/source_positions.hpp"
 
 namespace tapeline {
@@ -22,6 +23,7 @@ ipc::FeedSession wait_to_join(const ProducerOptions& options) {
     auto engine = ipc::EngineLink::open(options.engine);
     if (auto session = engine ? ipc::FeedSession::join(std::move(*engine), options.feed) : std::nullopt)
       return std::move(*session);
+    if (options.while_waiting) options.while_waiting();
   }
 }
 
@@ -42,6 +44,7 @@ class Producer::Impl {
 
   // The last chance for records that an engine left unread to reach its successor.
   ~Impl() {
+    if (sole_use.is_inherited()) return;
     // They may be more than the new ring holds.
     while (maintain_quietly() && !carried_over_.empty() &&
            session_.engine().state() == EngineState::running) {
@@ -144,6 +147,8 @@ class Producer::Impl {
   std::uint64_t published() const { return published_; }
   std::uint64_t new_epochs() const { return new_epochs_; }
 
+  ipc::SoleUse sole_use{"Producer"};
+
  private:
   // An asset is introduced to its shard before its first record. Null if there is no room for that.
   ipc::InputWriter* ring_for(std::uint32_t asset) {
@@ -168,6 +173,7 @@ class Producer::Impl {
                   ipc::Idler idler = {std::chrono::microseconds(500), std::chrono::microseconds(50)}) {
     std::optional<ipc::EngineWait> absence;
     while (!condition()) {
+      if (options_.while_waiting) options_.while_waiting();
       if (engine_ended_) {
         if (!absence) absence.emplace(options_.engine, options_.timeout);
         absence->pause();
@@ -284,20 +290,24 @@ Producer::Producer(Producer&& other) noexcept = default;
 Producer& Producer::operator=(Producer&& other) noexcept = default;
 Producer::~Producer() = default;
 
-Asset Producer::asset(std::string_view name) { return impl_->asset(name); }
+Asset Producer::asset(std::string_view name) { return ipc::InUse(impl_)->asset(name); }
 
-[[gnu::flatten]] PublishStatus Producer::try_publish(const Trade& trade) { return impl_->try_publish(trade); }
-[[gnu::flatten]] void Producer::publish(const Trade& trade) { impl_->publish(trade); }
-[[gnu::flatten]] void Producer::publish(std::span<const Trade> trades) { impl_->publish_all(trades); }
+[[gnu::flatten]] PublishStatus Producer::try_publish(const Trade& trade) {
+  return ipc::InUse(impl_)->try_publish(trade);
+}
+[[gnu::flatten]] void Producer::publish(const Trade& trade) { ipc::InUse(impl_)->publish(trade); }
+[[gnu::flatten]] void Producer::publish(std::span<const Trade> trades) {
+  ipc::InUse(impl_)->publish_all(trades);
+}
 
-PublishStatus Producer::try_publish(const Bar& bar) { return impl_->try_publish(bar); }
-void Producer::publish(const Bar& bar) { impl_->publish(bar); }
-void Producer::publish(std::span<const Bar> bars) { impl_->publish_all(bars); }
+PublishStatus Producer::try_publish(const Bar& bar) { return ipc::InUse(impl_)->try_publish(bar); }
+void Producer::publish(const Bar& bar) { ipc::InUse(impl_)->publish(bar); }
+void Producer::publish(std::span<const Bar> bars) { ipc::InUse(impl_)->publish_all(bars); }
 
-Counts Producer::flush() { return impl_->flush(); }
-std::uint64_t Producer::resume_position() { return impl_->resume_position(); }
-void Producer::select_source(std::uint64_t key) { impl_->select_source(key); }
-std::uint64_t Producer::published() const { return impl_->published(); }
-std::uint64_t Producer::new_epochs() const { return impl_->new_epochs(); }
+Counts Producer::flush() { return ipc::InUse(impl_)->flush(); }
+std::uint64_t Producer::resume_position() { return ipc::InUse(impl_)->resume_position(); }
+void Producer::select_source(std::uint64_t key) { ipc::InUse(impl_)->select_source(key); }
+std::uint64_t Producer::published() const { return ipc::InUse(impl_)->published(); }
+std::uint64_t Producer::new_epochs() const { return ipc::InUse(impl_)->new_epochs(); }
 
 }  // namespace tapeline

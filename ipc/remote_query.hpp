@@ -32,10 +32,11 @@ auto with_result_of(QueryKind kind, Visit visit) {
 
 // Calls take(result) for each. Throws Error if the engine does not give them all.
 template <class Result, class Take>
-void query_engine(const std::string& engine, QueryKind kind, const Query& query, Take take) {
+void query_engine(const std::string& engine, QueryKind kind, const Query& query, Take take,
+                  WhileWaiting while_waiting = {}) {
   auto connection = Connection::to_engine(engine);
   if (!connection) throw_no_engine(engine);
-  connection->wait_without_limit();
+  connection->wait_without_limit(std::move(while_waiting));
   const bool is_complete =
       connection->ask(PacketKind::query, to_bytes(kind, query),
                       [&](std::string& packet) { unpack_results<Result>(packet, std::ref(take)); });

@@ -1,10 +1,12 @@
 #include "ipc/segment.hpp"
 
 #include <fcntl.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <filesystem>
+#include <tuple>
 
 #include "ipc/system.hpp"
 
@@ -118,6 +120,12 @@ std::optional<Segment> Segment::open(const std::string& name, Mode mode) try {
 
 void Segment::hold() {
   if (!try_lock(descriptor(), holder_byte)) throw Error(shared_path(name_) + " is held by another process");
+  // The lock lasts for as long as any descriptor or mapping does. Stand-ins keep their places for the
+  // destructor.
+  in_child_ = std::make_unique<InForkedChild>([number = descriptor(), start = data(), bytes = size()] {
+    std::ignore = mmap(start, bytes, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    dup3(Descriptor(eventfd(0, 0)).get(), number, O_CLOEXEC);
+  });
 }
 
 bool Segment::is_held_by_another() const {

@@ -7,12 +7,15 @@
 #include <sys/types.h>
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <boost/interprocess/mapped_region.hpp>
 #include <boost/interprocess/shared_memory_object.hpp>
+
+#include "ipc/in_forked_child.hpp"
 
 namespace tapeline::ipc {
 
@@ -40,7 +43,12 @@ class Segment {
   // Returns nothing if the segment is absent or still being made.
   static std::optional<Segment> open(const std::string& name, Mode mode);
 
-  // Marks the segment as in use until this object, or its process, ends.
+  Segment(Segment&&) = default;
+  Segment& operator=(Segment&&) = default;
+  ~Segment() { in_child_.reset(); }
+
+  // Marks the segment as in use until this object, or its process, ends. A forked child then gets neither
+  // the mark nor the memory.
   void hold();
   bool is_held_by_another() const;
   // Whether this user made it.
@@ -59,6 +67,7 @@ class Segment {
   bool has_name() const;
   void map(boost::interprocess::mode_t mode);
 
+  std::unique_ptr<InForkedChild> in_child_;  // is replaced, and ends, before the mapping that it names
   std::string name_;
   boost::interprocess::shared_memory_object object_;
   boost::interprocess::mapped_region region_;

@@ -7,6 +7,7 @@
 
 #include "ipc/idler.hpp"
 #include "ipc/result_messages.hpp"
+#include "ipc/sole_use.hpp"
 #include "ipc/topic_readers.hpp"
 
 namespace tapeline {
@@ -77,7 +78,10 @@ class Subscriber<Result>::Impl {
     if (is_average && options_.from)
       throw UsageError("averages have no cursor: they start with current values");
     ipc::EngineWait wait(options_.engine, options_.timeout);
-    for (bool has_waited = false; !attach(options_.from, has_waited); has_waited = true) wait.pause();
+    for (bool has_waited = false; !attach(options_.from, has_waited); has_waited = true) {
+      if (options_.while_waiting) options_.while_waiting();
+      wait.pause();
+    }
   }
 
   std::optional<Result> poll() {
@@ -91,7 +95,9 @@ class Subscriber<Result>::Impl {
       const auto now = ipc::Idler::Clock::now();
       if (!start) start = now;
       if (now - *start >= timeout) return std::nullopt;
-      if (!spin_for_news()) idler_.rest();
+      if (spin_for_news()) continue;
+      if (options_.while_waiting) options_.while_waiting();
+      idler_.rest();
     }
     idler_.reset();
     return deliver();
@@ -101,6 +107,8 @@ class Subscriber<Result>::Impl {
   Cursor cursor() const { return log_ ? Cursor{engine_->header().epoch, log_->delivered_seqs()} : Cursor{}; }
   std::uint64_t missed() const { return earlier_missed_ + (log_ ? log_->missed() : 0); }
   std::uint64_t new_epochs() const { return new_epochs_; }
+
+  ipc::SoleUse sole_use{"Subscriber"};
 
  private:
   bool attach(const std::optional<Cursor>& from, bool has_waited) {
@@ -229,32 +237,32 @@ Subscriber<Result>::~Subscriber() = default;
 
 template <class Result>
 [[gnu::flatten]] std::optional<Result> Subscriber<Result>::poll() {
-  return impl_->poll();
+  return ipc::InUse(impl_)->poll();
 }
 
 template <class Result>
 [[gnu::flatten]] std::optional<Result> Subscriber<Result>::wait(std::chrono::nanoseconds timeout) {
-  return impl_->wait(timeout);
+  return ipc::InUse(impl_)->wait(timeout);
 }
 
 template <class Result>
 EngineState Subscriber<Result>::engine_state() const {
-  return impl_->engine_state();
+  return ipc::InUse(impl_)->engine_state();
 }
 
 template <class Result>
 Cursor Subscriber<Result>::cursor() const {
-  return impl_->cursor();
+  return ipc::InUse(impl_)->cursor();
 }
 
 template <class Result>
 std::uint64_t Subscriber<Result>::missed() const {
-  return impl_->missed();
+  return ipc::InUse(impl_)->missed();
 }
 
 template <class Result>
 std::uint64_t Subscriber<Result>::new_epochs() const {
-  return impl_->new_epochs();
+  return ipc::InUse(impl_)->new_epochs();
 }
 
 template class Subscriber<Alert>;

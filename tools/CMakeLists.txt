@@ -1,11 +1,3 @@
-add_library(tapeline_backtest STATIC
-  backtest/backtest.cpp
-  backtest/bar_spool.cpp
-  backtest/final_candles.cpp
-  backtest/history_input.cpp
-  backtest/source_input.cpp)
-target_link_libraries(tapeline_backtest PUBLIC tapeline_feeders tapeline_store)
-
 find_package(simdjson REQUIRED)
 
 add_library(tapeline_output STATIC

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 
 namespace tapeline {
@@ -16,5 +17,8 @@ enum class Idle {
 // How long to wait for an engine that is not running, at first or after one has ended, before throwing
 // Error. Without one, for ever.
 using EngineTimeout = std::optional<std::chrono::nanoseconds>;
+
+// Runs again and again while a call waits. It may throw, to give up the call; the client stays usable.
+using WhileWaiting = std::function<void()>;
 
 }  // namespace tapeline

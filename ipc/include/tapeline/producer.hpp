@@ -18,6 +18,7 @@ struct ProducerOptions {
   // within it. A producer without a name is a feed of its own.
   std::string feed;
   EngineTimeout timeout;
+  WhileWaiting while_waiting;
 };
 
 enum class PublishStatus {
@@ -26,7 +27,8 @@ enum class PublishStatus {
   no_engine,  // the ring is full and no engine is running; nothing was written
 };
 
-// Publishes trades and bars to an engine on this host. Use each Producer from one thread at a time.
+// Publishes trades and bars to an engine on this host. It takes one call at a time, and only in the
+// process that opened it: a second thread's call, or a forked child's, throws UsageError and changes nothing.
 //
 // Each asset's records are applied in the order published. The engine checks them, and flush() tells
 // what became of them. Once a record is published, killing the producer or an engine with storage neither

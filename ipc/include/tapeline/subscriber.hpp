@@ -42,9 +42,10 @@ struct SubscriberOptions {
   bool forming = false;  // for candles: also those that have not closed yet
   Idle idle = Idle::adaptive;
   EngineTimeout timeout;
+  WhileWaiting while_waiting;
 };
 
-// Receives Alerts, Candles or Averages. Use each Subscriber from one thread at a time.
+// Receives Alerts, Candles or Averages. Like a Producer, it takes one call at a time, in its own process.
 //
 // Alerts and closed candles come once each, in each shard's order. Averages and forming candles start
 // with every asset's current value and go on with changes; under load, only with the newest.
