@@ -1,4 +1,4 @@
-// What `run` and `feed` read: files, standard input or the generator.
+// What `run` and `feed` read: files, standard input, the generator or columns from Python.
 #pragma once
 
 #include <cstddef>
@@ -16,8 +16,8 @@ struct Stretch {
   std::size_t size = 0;
 };
 
-// Records in the order in which to apply them: trades or bars, never both at once. Each has passed
-// check(). Their `asset.index` counts the source's assets from 0. The reader may change them in place.
+// Records in the order in which to apply them: trades or bars, never both at once.
+// Their `asset.index` counts the source's assets from 0. The reader may change them in place.
 struct Batch {
   std::span<Trade> trades;
   std::span<Bar> bars;

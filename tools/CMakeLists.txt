@@ -1,22 +1,6 @@
-find_package(simdjson REQUIRED)
-
-add_library(tapeline_output STATIC
-  output/console.cpp
-  output/escaping.cpp
-  output/output_thread.cpp
-  output/result_rows.cpp
-  output/row_writer.cpp
-  output/table.cpp
-  output/values.cpp)
-target_link_libraries(tapeline_output
-  PUBLIC tapeline_records fmt::fmt
-  PRIVATE absl::time simdjson::simdjson Threads::Threads)
-
 add_library(tapeline_cli STATIC
-  cli/attended_source.cpp
   cli/child_process.cpp
   cli/feed.cpp
-  cli/file_arguments.cpp
   cli/notes.cpp
   cli/query.cpp
   cli/run.cpp
@@ -24,7 +8,7 @@ add_library(tapeline_cli STATIC
   cli/status.cpp
   cli/stop_signals.cpp
   cli/watch.cpp)
-target_link_libraries(tapeline_cli PUBLIC tapeline_backtest tapeline_files tapeline_output tapeline_runtime)
+target_link_libraries(tapeline_cli PUBLIC tapeline_jobs tapeline_runtime)
 
 # For executables only: a library must not choose its user's allocator. Sanitizers bring their own.
 add_library(tapeline_allocator STATIC allocator/heap.cpp)

@@ -1,8 +1,16 @@
-find_package(spdlog REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
+add_library(tapeline_config STATIC config.cpp setting_keys.cpp)
+target_link_libraries(tapeline_config
+  PUBLIC tapeline_client tapeline_views
+  PRIVATE absl::strings fmt::fmt tomlplusplus::tomlplusplus)
+if(TAPELINE_BUILD STREQUAL python)
+  return()  # the module reads settings, but runs no engine
+endif()
+
+find_package(spdlog REQUIRED)
+
 add_library(tapeline_runtime STATIC
-  config.cpp
   cores.cpp
   engine.cpp
   feeds.cpp
@@ -12,7 +20,6 @@ add_library(tapeline_runtime STATIC
   log.cpp
   log_segment.cpp
   requests.cpp
-  setting_keys.cpp
   shard.cpp
   shard_storage.cpp
   shard_thread.cpp
@@ -21,5 +28,5 @@ add_library(tapeline_runtime STATIC
   storage_requests.cpp
   trouble_log.cpp)
 target_link_libraries(tapeline_runtime
-  PUBLIC tapeline_client tapeline_store absl::function_ref spdlog::spdlog
-  PRIVATE absl::strings fmt::fmt tomlplusplus::tomlplusplus)
+  PUBLIC tapeline_config tapeline_store absl::function_ref spdlog::spdlog
+  PRIVATE absl::strings fmt::fmt)

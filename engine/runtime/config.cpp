@@ -222,4 +222,15 @@ Config load_config(const std::string& path, const Shortcuts& shortcuts) {
   return ConfigReader(path, shortcuts).read();
 }
 
+std::filesystem::path default_data_directory(const std::string& engine) {
+  const auto absolute_path_in = [](const char* variable) {
+    const char* value = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing sets the environment
+    return value != nullptr && value[0] == '/' ? std::optional<std::filesystem::path>(value) : std::nullopt;
+  };
+  ipc::engine_segment_name(engine);  // which checks the name
+  if (const auto state = absolute_path_in("XDG_STATE_HOME")) return *state / "tapeline" / engine;
+  if (const auto home = absolute_path_in("HOME")) return *home / ".local/state/tapeline" / engine;
+  throw UsageError("neither XDG_STATE_HOME nor HOME is set; give --data DIR");
+}
+
 }  // namespace tapeline::runtime

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <string>
 
@@ -29,5 +30,8 @@ using Shortcuts = std::map<std::string, std::string>;
 // With no path, it starts from the three default views. A shortcut then applies to every view that has
 // that setting, though an asset's own value still wins. Throws UsageError, with the file's line.
 Config load_config(const std::string& path, const Shortcuts& shortcuts);
+
+// $XDG_STATE_HOME/tapeline/NAME.
+std::filesystem::path default_data_directory(const std::string& engine);
 
 }  // namespace tapeline::runtime

@@ -45,7 +45,4 @@ class Storage {
   std::vector<ShardStart> starts_;
 };
 
-// $XDG_STATE_HOME/tapeline/NAME.
-store::Path default_data_directory(const std::string& engine);
-
 }  // namespace tapeline::runtime

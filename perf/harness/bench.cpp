@@ -50,7 +50,7 @@ Pace pace_at(double rate, const BenchArguments& arguments) {
 }
 
 void check_latency_arguments(const BenchArguments& arguments) {
-  const cli::ViewArguments& views = arguments.rig.engine.views;
+  const jobs::ViewArguments& views = arguments.rig.engine.views;
   if (runtime::load_config(views.config_path, views.shortcuts).views.outliers.empty())
     throw UsageError("--config has no outlier view, and it is alerts that are timed");
   check_writable("--svg", arguments.svg_path);

@@ -16,7 +16,7 @@ struct EngineOptions {
   std::uint32_t shards = 1;
   std::vector<runtime::Core> cores;  // in place of `shards`
   Idle idle = Idle::adaptive;
-  cli::ViewArguments views;
+  jobs::ViewArguments views;
   bool ephemeral = false;
   std::string scratch_parent = "/var/tmp";  // which, unlike /tmp, is on a disk
 };

@@ -33,12 +33,12 @@ void add_engine(CLI::App& command, cli::EngineArguments& engine) {
              });
 }
 
-CLI::Option* add_result_kind(CLI::App& command, const std::string& name, cli::ResultKind& kind,
+CLI::Option* add_result_kind(CLI::App& command, const std::string& name, jobs::ResultKind& kind,
                              const std::string& help) {
   return add_choice(command, name, kind, {"alerts", "candles", "averages"}, help);
 }
 
-CLI::Option* add_files(CLI::App& command, cli::FileArguments& arguments) {
+CLI::Option* add_files(CLI::App& command, jobs::FileArguments& arguments) {
   feeders::FileOptions& files = arguments.options;
   CLI::Option* paths =
       command.add_option("files", files.paths, "CSV or JSON Lines, plain or compressed; - is standard input");
@@ -54,10 +54,8 @@ CLI::Option* add_files(CLI::App& command, cli::FileArguments& arguments) {
   command.add_option("--time-format", files.time_format, "As for strptime, such as '%d/%m/%Y %H:%M'")
       ->type_name("FORMAT");
   add_parsed(command, "--bar-length", "DURATION",
-             "How long each bar is (default: from the gaps between rows)", [&](const std::string& text) {
-               files.bar_length_ns = text.ends_with("mo") ? views::Interval::parse(text).nominal_ns()
-                                                          : views::parse_duration_ns(text);
-             });
+             "How long each bar is (default: from the gaps between rows)",
+             [&](const std::string& text) { files.bar_length_ns = jobs::parse_bar_length_ns(text); });
   add_parsed(command, "--decimal", "point|comma",
              "Whether 1.234 or 1,234 is a little over one (default: from the file)",
              [&](const std::string& text) { files.decimal = text; });
@@ -167,9 +165,9 @@ void add_query(CLI::App& app, Action& action) {
   add_data(command, arguments.data, "Read this data directory, and need no engine")->excludes(name);
   add_assets(command, query.assets);
   add_parsed(command, "--since", "TIME", "From this time, such as 2024-05-13 or 2024-05-13T09:30:00-04:00",
-             [&](const std::string& text) { query.since_ns = cli::parse_time_ns(text); });
+             [&](const std::string& text) { query.since_ns = jobs::parse_time_ns(text); });
   add_parsed(command, "--until", "TIME", "Up to, but not including, this time",
-             [&](const std::string& text) { query.until_ns = cli::parse_time_ns(text); });
+             [&](const std::string& text) { query.until_ns = jobs::parse_time_ns(text); });
   add_parsed(command, "--interval", "LENGTH",
              "Of candles: any multiple of a stored one (default: all that are stored)",
              [&](const std::string& text) { query.interval = views::Interval::parse(text).name; });

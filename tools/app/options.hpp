@@ -100,7 +100,7 @@ inline void add_idle(CLI::App& command, Idle& idle, const std::string& fallback)
                  fallback + ")");
 }
 
-inline void add_views(CLI::App& command, cli::ViewArguments& views) {
+inline void add_views(CLI::App& command, jobs::ViewArguments& views) {
   command.option_defaults()->group("Views");
   command
       .add_option("--config", views.config_path, "A TOML file of named views; without one, one of each kind")

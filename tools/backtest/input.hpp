@@ -23,8 +23,10 @@ class Listener : public views::Sink {
 // Applies all its records, and returns their outcomes.
 using Input = std::function<Counts(views::Views&, Listener&)>;
 
-Input records_of(feeders::Source& source);
-// One shard after another, each in the order accepted.
-Input history_in(store::Path directory, store::Warn warn);
+// Most sources have checked the times against the clock themselves.
+Input records_of(feeders::Source& source, TimeLimits limits = {.latest_ns = INT64_MAX});
+// One shard after another, each in the order accepted. Throwing between blocks ends it.
+Input history_in(
+    store::Path directory, store::Warn warn, std::function<void()> between_blocks = [] {});
 
 }  // namespace tapeline::backtest

@@ -20,8 +20,8 @@ void prefetch_later_record(const Record& record) {
 // Cuts a source's batches into blocks and puts them through the views.
 class Driver {
  public:
-  Driver(feeders::Source& source, views::Views& views, Listener& listener)
-      : source_(&source), views_(&views), listener_(&listener) {}
+  Driver(feeders::Source& source, TimeLimits limits, views::Views& views, Listener& listener)
+      : source_(&source), limits_(limits), views_(&views), listener_(&listener) {}
 
   Counts run() {
     for (feeders::Batch batch = source_->next(); !batch.empty(); batch = source_->next()) {
@@ -51,6 +51,10 @@ class Driver {
       if (index >= assets_.size() || assets_[index] == unnumbered) [[unlikely]]
         writer = number_asset(index, writer);
       if constexpr (std::is_same_v<Record, Trade>) {
+        if (record.user_id.size() > max_user_id_bytes) [[unlikely]] {
+          writer.add_dropped(0, Outcome::user_id_too_long);
+          continue;
+        }
         PackedTrade trade = pack(record);
         trade.user_id = {};
         trade.published_ticks = next;
@@ -73,8 +77,7 @@ class Driver {
 
   // Returns how many records the rows held. The first is at `batch_index` in the source's batch.
   std::size_t apply(views::Rows rows, std::size_t batch_index) {
-    // The source has checked the times against the clock.
-    const views::Admitted admitted = views_->admit(*block_, rows, {.latest_ns = INT64_MAX});
+    const views::Admitted admitted = views_->admit(*block_, rows, limits_);
     views_->apply(*block_, rows, *listener_);
     counts_[Outcome::applied] += admitted.applied;
     for (std::uint32_t row = rows.begin; admitted.dropped != 0 && row < rows.end; ++row) {
@@ -88,6 +91,7 @@ class Driver {
   }
 
   feeders::Source* source_;
+  TimeLimits limits_;
   views::Views* views_;
   Listener* listener_;
   std::unique_ptr<views::Block> block_ = std::make_unique<views::Block>();
@@ -97,8 +101,10 @@ class Driver {
 
 }  // namespace
 
-Input records_of(feeders::Source& source) {
-  return [&source](views::Views& views, Listener& listener) { return Driver(source, views, listener).run(); };
+Input records_of(feeders::Source& source, TimeLimits limits) {
+  return [&source, limits](views::Views& views, Listener& listener) {
+    return Driver(source, limits, views, listener).run();
+  };
 }
 
 }  // namespace tapeline::backtest

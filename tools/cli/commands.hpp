@@ -8,11 +8,10 @@
 
 #include <tapeline/options.hpp>
 
-#include "engine/runtime/config.hpp"
 #include "engine/runtime/cores.hpp"
-#include "feeders/files/file_options.hpp"
 #include "feeders/publishing.hpp"
-#include "ipc/remote_query.hpp"
+#include "tools/jobs/backtest.hpp"
+#include "tools/jobs/query.hpp"
 #include "tools/output/row_writer.hpp"
 
 namespace tapeline::cli {
@@ -21,21 +20,6 @@ inline constexpr int exit_done = 0;
 inline constexpr int exit_failed = 1;  // or some input was rejected
 inline constexpr int exit_usage = 2;
 
-enum class ResultKind { alerts, candles, averages };
-
-struct ViewArguments {
-  std::string config_path;
-  runtime::Shortcuts shortcuts;
-};
-
-struct FileArguments {
-  feeders::FileOptions options;
-  bool names_zone = false;  // --input-tz was given
-
-  // Adds what depends on the views that the records go to.
-  feeders::FileOptions options_for(const ipc::ViewSummary& views, std::int64_t max_future_ns) const;
-};
-
 struct EngineArguments {
   std::string name = "default";
   EngineTimeout timeout;
@@ -43,7 +27,7 @@ struct EngineArguments {
 
 struct ServeArguments {
   std::string name = "default";
-  ViewArguments views;
+  jobs::ViewArguments views;
   std::vector<runtime::Core> cores;
   Idle idle = Idle::adaptive;
   std::optional<std::string> group;  // empty for the process's own
@@ -56,7 +40,7 @@ int serve(const ServeArguments& arguments);
 struct FeedArguments {
   EngineArguments engine;
   std::string feed;
-  FileArguments files;
+  jobs::FileArguments files;
   feeders::Pace pace;
   bool synthetic = false;
   std::optional<std::uint64_t> count;
@@ -67,7 +51,7 @@ int feed(const FeedArguments& arguments);
 
 struct WatchArguments {
   EngineArguments engine;
-  ResultKind kind = ResultKind::alerts;
+  jobs::ResultKind kind = jobs::ResultKind::alerts;
   std::optional<std::string> from;
   std::uint64_t count = UINT64_MAX;
   std::vector<std::string> assets;
@@ -78,24 +62,18 @@ struct WatchArguments {
 int watch(const WatchArguments& arguments);
 
 struct RunArguments {
-  FileArguments files;
+  jobs::FileArguments files;
   std::string data;  // in place of files
-  ViewArguments views;
-  ResultKind kind = ResultKind::alerts;
+  jobs::ViewArguments views;
+  jobs::ResultKind kind = jobs::ResultKind::alerts;
   output::Format format = output::default_format();
 };
 int run(const RunArguments& arguments);
 
-struct QueryArguments {
-  std::string name = "default";
-  std::string data;  // in place of the engine
-  ipc::QueryKind kind = ipc::QueryKind::trades;
-  Query query;
+struct QueryArguments : jobs::QueryArguments {
   output::Format format = output::default_format();
 };
 int query(const QueryArguments& arguments);
-// As in a file, and in UTC unless it says otherwise. Throws UsageError.
-std::int64_t parse_time_ns(const std::string& text);
 
 struct StatusArguments {
   std::string name = "default";

@@ -5,8 +5,8 @@
 #include "feeders/generator.hpp"
 #include "ipc/clock.hpp"
 #include "ipc/engine_link.hpp"
-#include "tools/cli/attended_source.hpp"
 #include "tools/cli/notes.hpp"
+#include "tools/jobs/attended_source.hpp"
 #include "tools/output/console.hpp"
 
 namespace tapeline::cli {
@@ -91,7 +91,7 @@ int feed_synthetic(const FeedArguments& arguments, Producer& producer) {
     options.start_ns = wall_clock_ns() - static_cast<std::int64_t>(options.count) * options.spacing_ns;
   }
   feeders::Generator generator(options);
-  AttendedSource source(generator, {});
+  jobs::AttendedSource source(generator, at_terminal());
   feeders::publish_all(source, producer, pace);
   return report(producer);
 }
@@ -101,17 +101,18 @@ int feed_files_once(const FeedArguments& arguments, Producer& producer) {
   const auto engine = ipc::EngineLink::open(arguments.engine.name);
   if (!engine) ipc::throw_no_engine(arguments.engine.name);
   const ipc::ViewSummary views = engine->header().views;
-  feeders::FileOptions options = arguments.files.options_for(views, engine->header().max_future_ns);
+  feeders::FileOptions options =
+      arguments.files.options_for(views, engine->header().max_future_ns, at_terminal());
   options.published = true;
   options.resume_position = [&](std::uint64_t key) {
     producer.select_source(key);
     return producer.resume_position();
   };
   feeders::FileSource files(options);
-  AttendedSource source(files, {.after_first_read = [&](feeders::Batch first) {
-                          note_resumptions(files.resumptions());
-                          note_idle_views(views, files.contents(), first);
-                        }});
+  jobs::AttendedSource source(files, at_terminal(), [&](feeders::Batch first) {
+    note_resumptions(files.resumptions());
+    jobs::note_idle_views(views, files.contents(), first, at_terminal());
+  });
   try {
     feeders::publish_all(source, producer, arguments.pace);
   } catch (const MustResume&) {
@@ -124,7 +125,8 @@ int feed_files_once(const FeedArguments& arguments, Producer& producer) {
     throw;
   }
   const int engine_status = report(producer, earlier_epochs);
-  return std::max(engine_status, note_unused_rows(files));
+  jobs::note_unused_rows(files, at_terminal());
+  return files.rejected_rows() == 0 ? engine_status : exit_failed;
 }
 
 int feed_files(const FeedArguments& arguments, Producer& producer) {

@@ -30,14 +30,14 @@ class Watch {
       ++shown;
     }
     rows_.finish();
-    if (arguments_->kind != ResultKind::averages)
+    if (arguments_->kind != jobs::ResultKind::averages)
       output::note("to go on from here: --from " + subscriber_.cursor().to_string());
     return missed_ == 0 ? exit_done : exit_failed;
   }
 
  private:
   static SubscriberOptions options_for(const WatchArguments& arguments) {
-    if (arguments.forming && arguments.kind != ResultKind::candles)
+    if (arguments.forming && arguments.kind != jobs::ResultKind::candles)
       throw UsageError("--forming is for candles");
     SubscriberOptions options{
         .engine = arguments.engine.name,
@@ -46,7 +46,7 @@ class Watch {
         .idle = arguments.idle,
         .timeout = arguments.engine.timeout};
     // Averages always start with every current value.
-    if (arguments.kind == ResultKind::averages && options.from == Cursor{}) options.from.reset();
+    if (arguments.kind == jobs::ResultKind::averages && options.from == Cursor{}) options.from.reset();
     note_if_waiting_for(arguments.engine);
     return options;
   }
@@ -94,9 +94,8 @@ class Watch {
 }  // namespace
 
 int watch(const WatchArguments& arguments) {
-  if (arguments.kind == ResultKind::alerts) return Watch<Alert>(arguments).follow();
-  if (arguments.kind == ResultKind::candles) return Watch<Candle>(arguments).follow();
-  return Watch<Average>(arguments).follow();
+  return jobs::with_result_of(arguments.kind,
+                              [&]<class Result>(const Result&) { return Watch<Result>(arguments).follow(); });
 }
 
 }  // namespace tapeline::cli

@@ -1,15 +1,15 @@
-#include "tools/cli/attended_source.hpp"
+#include "tools/jobs/attended_source.hpp"
 
 #include "tools/output/console.hpp"
 #include "tools/output/values.hpp"
 
-namespace tapeline::cli {
+namespace tapeline::jobs {
 
 AttendedSource::~AttendedSource() { output::hide_progress(); }
 
 feeders::Batch AttendedSource::next() {
-  if (hooks_.before_read && records_ != 0) hooks_.before_read();
-  if (const auto now = Clock::now(); now >= next_drawing_) {
+  if (records_ != 0) attendant_.take_turn();
+  if (const auto now = Clock::now(); attendant_.sees_progress && now >= next_drawing_) {
     next_drawing_ = now + std::chrono::milliseconds(100);
     const auto [done, total] = progress();
     const double rate = static_cast<double>(records_) / std::chrono::duration<double>(now - start_).count();
@@ -18,9 +18,9 @@ feeders::Batch AttendedSource::next() {
                                       output::with_commas(static_cast<std::uint64_t>(rate))));
   }
   const feeders::Batch batch = source_->next();
-  if (hooks_.after_first_read && records_ == 0) hooks_.after_first_read(batch);
+  if (after_first_read_ && records_ == 0) after_first_read_(batch);
   records_ += batch.size();
   return batch;
 }
 
-}  // namespace tapeline::cli
+}  // namespace tapeline::jobs

@@ -4,18 +4,17 @@
 #include <functional>
 
 #include "feeders/source.hpp"
+#include "tools/jobs/attendant.hpp"
 
-namespace tapeline::cli {
+namespace tapeline::jobs {
 
-// A source with someone watching: long work shows a progress bar, and the command gets a turn around reads.
+// A source with someone watching, who gets a turn before each read but the first.
 class AttendedSource final : public feeders::Source {
  public:
-  struct Hooks {
-    std::function<void(feeders::Batch)> after_first_read;  // when the columns are known
-    std::function<void()> before_read;                     // which, from a pipe, may wait
-  };
-
-  AttendedSource(feeders::Source& source, Hooks hooks) : source_(&source), hooks_(std::move(hooks)) {}
+  // The columns are known after the first read.
+  AttendedSource(feeders::Source& source, Attendant attendant,
+                 std::function<void(feeders::Batch)> after_first_read = {})
+      : source_(&source), attendant_(std::move(attendant)), after_first_read_(std::move(after_first_read)) {}
   AttendedSource(const AttendedSource&) = delete;
   AttendedSource& operator=(const AttendedSource&) = delete;
   ~AttendedSource() override;
@@ -29,10 +28,11 @@ class AttendedSource final : public feeders::Source {
   using Clock = std::chrono::steady_clock;
 
   feeders::Source* source_;
-  Hooks hooks_;
+  Attendant attendant_;
+  std::function<void(feeders::Batch)> after_first_read_;
   std::uint64_t records_ = 0;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_drawing_ = start_ + std::chrono::milliseconds(400);
 };
 
-}  // namespace tapeline::cli
+}  // namespace tapeline::jobs
