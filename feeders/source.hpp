@@ -16,14 +16,24 @@ struct Stretch {
   std::size_t size = 0;
 };
 
-// Records in the order in which to apply them: trades or bars, never both at once.
+// Trades that have nothing but these. A backtest takes them several times as fast so; nothing else takes
+// them.
+struct TradeColumns {
+  std::span<const std::int64_t> times_ns;
+  const std::uint32_t* assets = nullptr;
+  const double* prices = nullptr;  // packed, like the amounts; null if there are none
+  const double* amounts = nullptr;
+};
+
+// Records in the order in which to apply them: trades, bars or columns, never two at once.
 // Their `asset.index` counts the source's assets from 0. The reader may change them in place.
 struct Batch {
   std::span<Trade> trades;
   std::span<Bar> bars;
   std::span<const Stretch> stretches;  // cover it in order; may be empty if no record has a position
+  TradeColumns columns;
 
-  std::size_t size() const { return trades.size() + bars.size(); }
+  std::size_t size() const { return trades.size() + bars.size() + columns.times_ns.size(); }
   bool empty() const { return size() == 0; }
 };
 

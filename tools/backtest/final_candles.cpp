@@ -28,7 +28,9 @@ std::vector<views::BucketFinder> buckets_of(const views::Candles& candles) {
 
 }  // namespace
 
-FinalCandles::FinalCandles(const views::Views& views) : views_(&views), stale_(buckets_of(views.candles())) {}
+FinalCandles::FinalCandles(const views::Views& views) : views_(&views), stale_(buckets_of(views.candles())) {
+  parts_.push_back({});
+}
 
 void FinalCandles::on_candle(const views::CandleParts& parts, std::uint32_t /*revision*/) {
   Entry& entry = entry_for(parts.key);
@@ -47,28 +49,28 @@ FinalCandles::Entry& FinalCandles::entry_for(const views::CandleKey& key) {
   if (track >= newest_starts_ns_.size()) newest_starts_ns_.resize(track + 1, INT64_MIN);
   if (key.start_ns > newest_starts_ns_[track]) {
     newest_starts_ns_[track] = key.start_ns;
-    return entries_.emplace_back(Entry{key});
+    return entries_.push_back({key});
   }
   const auto index_at = [&](const views::CandleKey& wanted, std::size_t otherwise) {
     return indexes_.try_emplace({wanted.start_ns, wanted.asset, wanted.series}, otherwise).first->second;
   };
   while (indexes_.size() < entries_.size()) index_at(entries_[indexes_.size()].key, indexes_.size());
   const std::size_t index = index_at(key, entries_.size());
-  return index < entries_.size() ? entries_[index] : entries_.emplace_back(Entry{key});
+  return index < entries_.size() ? entries_[index] : entries_.push_back({key});
 }
 
 views::Ohlcv& FinalCandles::part(std::uint32_t& index) {
   if (index != no_part) return parts_[index];
   if (parts_.size() > UINT32_MAX) throw Error("there are too many candles; give longer intervals");
   index = static_cast<std::uint32_t>(parts_.size());
-  return parts_.emplace_back();
+  return parts_.push_back({});
 }
 
 void FinalCandles::sort_entries() {
   indexes_ = {};
   const std::vector<std::uint32_t> ranks = rank_by_name(views_->catalog());
   const std::size_t series_count = views_->candles().series().size();
-  std::vector<Entry> spare;
+  LargeArray<Entry> spare;
   store::radix_sort(entries_, spare, [&](const Entry& entry) {
     return ranks[entry.key.asset] * series_count + entry.key.series;
   });
@@ -98,8 +100,11 @@ void FinalCandles::finish(absl::FunctionRef<void(const Candle&)> emit) {
   candle.closed = true;
   views::CandleParts parts;
   for (const Entry& entry : entries_) {
-    if (constexpr int lead = 8; &entries_.back() - &entry >= lead)
-      prefetch_whole(parts_[std::max((&entry)[lead].bars, (&entry)[lead].trades)]);
+    if (constexpr int lead = 16; entries_.end() - &entry > lead) {
+      const views::Ohlcv& later = parts_[std::max((&entry)[lead].bars, (&entry)[lead].trades)];
+      prefetch_whole(later);
+      prefetch(&later.open);  // it may straddle one more line
+    }
     parts.key = entry.key;
     parts.bars = parts_[entry.bars];
     parts.trades = parts_[entry.trades];

@@ -4,7 +4,6 @@
 // have forgotten, so every bar is also spooled, and such candles are aggregated again from there at the end.
 #pragma once
 
-#include <deque>
 #include <tuple>
 #include <vector>
 
@@ -13,6 +12,7 @@
 #include "engine/views/bar_aggregator.hpp"
 #include "tools/backtest/bar_spool.hpp"
 #include "tools/backtest/input.hpp"
+#include "tools/backtest/large_array.hpp"
 
 namespace tapeline::backtest {
 
@@ -43,8 +43,8 @@ class FinalCandles final : public Listener {
   void sort_entries();
 
   const views::Views* views_;
-  std::vector<Entry> entries_;
-  std::deque<views::Ohlcv> parts_{1};           // the first stays empty
+  LargeArray<Entry> entries_;
+  LargeArray<views::Ohlcv> parts_;              // the first stays empty
   std::vector<std::int64_t> newest_starts_ns_;  // by asset and series
   // Of the first entries. It catches up only when a candle comes again or out of order, which may be never.
   absl::flat_hash_map<std::tuple<std::int64_t, std::uint32_t, std::uint32_t>, std::size_t> indexes_;

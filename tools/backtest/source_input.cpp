@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -27,6 +28,8 @@ class Driver {
     for (feeders::Batch batch = source_->next(); !batch.empty(); batch = source_->next()) {
       listener_->on_trades(batch.trades);
       for (std::size_t done = 0; done < batch.trades.size();) done += apply(fill(batch.trades, done), done);
+      for (std::size_t done = 0; done < batch.columns.times_ns.size();)
+        done += apply(fill(batch.columns, done), done);
       for (std::size_t done = 0; done < batch.bars.size();) {
         const views::Rows rows = fill(batch.bars, done);
         done += apply(rows, done);
@@ -66,6 +69,28 @@ class Driver {
     return writer.rows();
   }
 
+  // A source that gives columns gives nothing else, so its assets can keep their numbers.
+  views::Rows fill(const feeders::TradeColumns& columns, std::size_t first) {
+    const std::size_t size = std::min<std::size_t>(views::Block::capacity, columns.times_ns.size() - first);
+    const double* const prices = columns.prices != nullptr ? columns.prices + first : absent_.data();
+    const double* const amounts = columns.amounts != nullptr ? columns.amounts + first : absent_.data();
+    // One loop for the three, since memory serves several streams faster than it does one.
+    views::Block& block = *block_;
+    for (std::size_t row = 0; row < size; ++row) {
+      block.time_ns[row] = columns.times_ns[first + row];
+      block.price[row] = prices[row];
+      block.amount[row] = amounts[row];
+    }
+    // The rest of the block stays zero: plain trades of feed 0.
+    std::fill_n(block_->entry.data(), size, views::Entry::trade);
+    std::uint32_t last_asset = 0;
+    for (std::size_t row = 0; row < size; ++row)
+      last_asset = std::max(last_asset, block_->asset[row] = columns.assets[first + row]);
+    for (std::uint32_t asset = views_->catalog().asset_count(); asset <= last_asset; ++asset)
+      views_->add_asset(source_->asset_name(asset));
+    return {0, static_cast<std::uint32_t>(size)};
+  }
+
   // The writer goes in and out by value, so that the caller's can stay in registers.
   views::BlockWriter number_asset(std::uint32_t index, views::BlockWriter writer) {
     if (index >= assets_.size()) assets_.resize(index + 1, unnumbered);
@@ -96,6 +121,7 @@ class Driver {
   Listener* listener_;
   std::unique_ptr<views::Block> block_ = std::make_unique<views::Block>();
   std::vector<std::uint32_t> assets_;  // the views' number for each of the source's
+  std::vector<double> absent_ = std::vector(views::Block::capacity, pack(std::nullopt));
   Counts counts_;
 };
 

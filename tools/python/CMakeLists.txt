@@ -3,6 +3,7 @@ find_package(pybind11 REQUIRED CONFIG)
 
 Python_add_library(tapeline_python MODULE WITH_SOABI
   native/arrow_texts.cpp
+  native/assets_ahead.cpp
   native/column_source.cpp
   native/columns.cpp
   native/interpreter.cpp
@@ -10,7 +11,6 @@ Python_add_library(tapeline_python MODULE WITH_SOABI
   native/module.cpp
   native/numpy_texts.cpp
   native/producer.cpp
-  native/result_columns.cpp
   native/subscriber.cpp
   native/text_column.cpp)
 target_compile_definitions(tapeline_python PRIVATE TAPELINE_VERSION="${PROJECT_VERSION}")

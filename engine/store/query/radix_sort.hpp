@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstdint>
 #include <numeric>
-#include <vector>
 
 #include "ipc/time_units.hpp"
 
@@ -18,15 +17,15 @@ inline std::uint64_t start_order(std::int64_t start_ns) {
 
 // A stable sort by an unsigned field. It takes a pass for every 11 bits in which the field varies, and the
 // starts and assets of a few files' candles vary in few.
-template <class Item, class Field>
-void radix_sort(std::vector<Item>& items, std::vector<Item>& spare, Field field) {
+template <class Items, class Field>
+void radix_sort(Items& items, Items& spare, Field field) {
   constexpr int most_bits_per_pass = 11;
   if (items.empty()) return;
-  const std::uint64_t first = field(items.front());
+  const std::uint64_t first = field(items[0]);
   std::uint64_t least = first;
   std::uint64_t most = first;
   std::uint64_t varying = 0;
-  for (const Item& item : items) {
+  for (const auto& item : items) {
     const std::uint64_t value = field(item);
     least = std::min(least, value);
     most = std::max(most, value);
@@ -38,12 +37,12 @@ void radix_sort(std::vector<Item>& items, std::vector<Item>& spare, Field field)
     const int passes_left = (end_bit - bit - 1) / most_bits_per_pass + 1;
     const int width = (end_bit - bit - 1) / passes_left + 1;
     const std::uint64_t mask = (1U << width) - 1;
-    const auto digit_of = [=](const Item& item) { return (field(item) - least) >> bit & mask; };
+    const auto digit_of = [=](const auto& item) { return (field(item) - least) >> bit & mask; };
     std::array<std::uint32_t, 1 << most_bits_per_pass> places;
     std::fill_n(places.begin(), mask + 1, 0);
-    for (const Item& item : items) ++places[digit_of(item)];
+    for (const auto& item : items) ++places[digit_of(item)];
     std::exclusive_scan(places.begin(), places.begin() + mask + 1, places.begin(), 0U);
-    for (const Item& item : items) spare[places[digit_of(item)]++] = item;
+    for (const auto& item : items) spare[places[digit_of(item)]++] = item;
     items.swap(spare);
     bit += width;
   }

@@ -26,59 +26,96 @@ void spread(std::span<Record> records, std::span<const Value> column, std::size_
 
 }  // namespace
 
-ColumnSource::ColumnSource(const Columns& columns, Options options, const std::function<void()>& take_turn)
-    : columns_(columns), backwards_(options.backwards), asset_numbers_(columns.times.size()) {
-  constexpr std::size_t rows_per_turn = 8 * rows_per_read;
-  for (std::size_t first = 0; first < asset_numbers_.size(); first += rows_per_turn) {
-    const std::size_t count = std::min(rows_per_turn, asset_numbers_.size() - first);
-    columns_.assets->number(first, std::span(asset_numbers_).subspan(first, count), assets_);
-    take_turn();
-  }
-  if (columns_.user_ids != nullptr && !columns_.user_ids->has_longer_than(max_user_id_bytes) &&
-      !options.needs_user_ids) {
+ColumnSource::ColumnSource(const Columns& columns, ForBacktest options)
+    : columns_(columns), backwards_(options.backwards), assets_per_read_(64 * rows_per_read) {
+  if (columns_.user_ids != nullptr && !options.needs_user_ids &&
+      !columns_.user_ids->has_longer_than(max_user_id_bytes)) {
     columns_.user_ids = nullptr;
   }
+  gives_columns_ =
+      contents().trades && !backwards_ && columns_.user_ids == nullptr && columns_.trade_ids.empty();
+}
+
+ColumnSource::ColumnSource(const Columns& columns) : columns_(columns), assets_per_read_(SIZE_MAX) {
+  if (columns_.user_ids != nullptr) columns_.user_ids->check();
 }
 
 feeders::Batch ColumnSource::next() {
-  batch_size_ = std::min(rows_per_read, asset_numbers_.size() - done_);
-  first_row_ = backwards_ ? asset_numbers_.size() - done_ - batch_size_ : done_;
-  done_ += batch_size_;
+  batch_ = range_after(done_, rows_per_read);
+  if (batch_.size == 0) return {};
+  read_texts();
+  done_ += batch_.size;
+  if (gives_columns_) return {.columns = take_columns()};
   return contents().bars ? feeders::Batch{.bars = take(bars_)} : feeders::Batch{.trades = take(trades_)};
+}
+
+RowRange ColumnSource::range_after(std::size_t done, std::size_t most) const {
+  const std::size_t left = columns_.times.size() - done;
+  const std::size_t size = std::min(most, left);
+  return {backwards_ ? left - size : done, size};
+}
+
+void ColumnSource::read_texts() {
+  if (done_ % assets_per_read_ == 0) {
+    asset_rows_ = range_after(done_, assets_per_read_);
+    asset_numbers_ = assets_.take(asset_rows_, range_after(done_ + asset_rows_.size, assets_per_read_));
+  }
+  if (constexpr std::size_t ids_per_read = 16 * rows_per_read;
+      columns_.user_ids != nullptr && done_ % ids_per_read == 0) {
+    user_id_rows_ = range_after(done_, ids_per_read);
+    user_ids_.resize(user_id_rows_.size);
+    columns_.user_ids->read(user_id_rows_.first, user_ids_);
+  }
+}
+
+feeders::TradeColumns ColumnSource::take_columns() {
+  auto times = columns_.times.subspan(batch_.first, batch_.size);
+  if (const std::int64_t unit_ns = columns_.time_unit_ns; unit_ns != 1) {
+    times_ns_.resize(times.size());
+    std::ranges::transform(times, times_ns_.begin(), [=](std::int64_t time) { return to_ns(time, unit_ns); });
+    times = times_ns_;
+  }
+  const auto numbers = [&](Field field) {
+    return columns_.numbers[field].empty() ? nullptr : &columns_.numbers[field][batch_.first];
+  };
+  return {times, &asset_numbers_[batch_.first - asset_rows_.first], numbers(Field::price),
+          numbers(Field::amount)};
 }
 
 template <class Record>
 std::span<Record> ColumnSource::take(std::vector<Record>& records) {
-  records.resize(batch_size_);
-  for (std::size_t row = 0; row < records.size(); ++row) {
-    records[row].time_ns = to_ns(columns_.times[first_row_ + row], columns_.time_unit_ns);
-    records[row].asset = {asset_numbers_[first_row_ + row]};
-  }
-  spread(std::span(records), columns_.positions, first_row_,
+  records.resize(batch_.size);
+  const std::span batch(records);
+  spread(batch, columns_.times, batch_.first,
+         [unit_ns = columns_.time_unit_ns](Record& record, std::int64_t time) {
+           record.time_ns = to_ns(time, unit_ns);
+         });
+  spread(batch, asset_numbers_, batch_.first - asset_rows_.first,
+         [](Record& record, std::uint32_t number) { record.asset = {number}; });
+  spread(batch, columns_.positions, batch_.first,
          [](Record& record, std::uint64_t position) { record.position = position; });
-  fill(records);
-  if (backwards_) std::ranges::reverse(records);
-  return records;
+  fill(batch);
+  if (backwards_) std::ranges::reverse(batch);
+  return batch;
 }
 
-void ColumnSource::fill(std::span<Trade> trades) {
-  spread(trades, columns_.numbers[Field::price], first_row_,
+void ColumnSource::fill(std::span<Trade> trades) const {
+  spread(trades, columns_.numbers[Field::price], batch_.first,
          [](Trade& trade, double price) { trade.price = unpack(price); });
-  spread(trades, columns_.numbers[Field::amount], first_row_,
+  spread(trades, columns_.numbers[Field::amount], batch_.first,
          [](Trade& trade, double amount) { trade.amount = unpack(amount); });
-  spread(trades, columns_.trade_ids, first_row_, [](Trade& trade, std::uint64_t id) { trade.trade_id = id; });
-  spread(trades, columns_.lacks_trade_id, first_row_, [](Trade& trade, bool lacks_id) {
+  spread(trades, columns_.trade_ids, batch_.first,
+         [](Trade& trade, std::uint64_t id) { trade.trade_id = id; });
+  spread(trades, columns_.lacks_trade_id, batch_.first, [](Trade& trade, bool lacks_id) {
     if (lacks_id) trade.trade_id.reset();
   });
-  if (columns_.user_ids == nullptr) return;
-  user_ids_.resize(trades.size());
-  columns_.user_ids->read(first_row_, user_ids_);
-  for (std::size_t row = 0; row < trades.size(); ++row) trades[row].user_id = user_ids_[row];
+  spread(trades, std::span(user_ids_), batch_.first - user_id_rows_.first,
+         [](Trade& trade, std::string_view user_id) { trade.user_id = user_id; });
 }
 
-void ColumnSource::fill(std::span<Bar> bars) {
+void ColumnSource::fill(std::span<Bar> bars) const {
   for (std::size_t index = 0; index < bars.size(); ++index) {
-    const auto number = [&](Field field) { return columns_.numbers[field][first_row_ + index]; };
+    const auto number = [&](Field field) { return columns_.numbers[field][batch_.first + index]; };
     Bar& bar = bars[index];
     bar.length_ns = columns_.bar_length_ns;
     bar.open = number(Field::open);
@@ -86,14 +123,14 @@ void ColumnSource::fill(std::span<Bar> bars) {
     bar.low = number(Field::low);
     bar.close = number(Field::close);
   }
-  spread(bars, columns_.numbers[Field::amount], first_row_,
+  spread(bars, columns_.numbers[Field::amount], batch_.first,
          [](Bar& bar, double volume) { bar.volume = unpack(volume).value_or(0); });
 }
 
 void ColumnSource::reject(std::size_t index, Outcome cause) {
   constexpr std::size_t most_listed = 10;
   if (first_rejections_.size() == most_listed) return;
-  const std::size_t row = first_row_ + (backwards_ ? batch_size_ - 1 - index : index);
+  const std::size_t row = batch_.first + (backwards_ ? batch_.size - 1 - index : index);
   first_rejections_.push_back("row " + std::to_string(row) + ": " + explain(row, cause));
 }
 

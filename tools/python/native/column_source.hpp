@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,7 +9,7 @@
 #include "feeders/files/fields.hpp"
 #include "feeders/files/file_options.hpp"
 #include "feeders/source.hpp"
-#include "tools/python/native/text_column.hpp"
+#include "tools/python/native/assets_ahead.hpp"
 
 namespace tapeline::python {
 
@@ -30,13 +28,14 @@ struct Columns {
 
 class ColumnSource final : public feeders::Source {
  public:
-  struct Options {
+  struct ForBacktest {
     bool needs_user_ids = true;  // if not, they are read only to reject those that are too long
     bool backwards = false;
   };
 
-  // Looks at all the text first, so that a wrong column throws before any record has gone anywhere.
-  ColumnSource(const Columns& columns, Options options, const std::function<void()>& take_turn);
+  ColumnSource(const Columns& columns, ForBacktest options);
+  // For publishing. It looks at all the text first, so that a wrong column throws before any record has gone.
+  explicit ColumnSource(const Columns& columns);
 
   // The records have not been checked.
   feeders::Batch next() override;
@@ -50,23 +49,32 @@ class ColumnSource final : public feeders::Source {
   const std::vector<std::string>& first_rejections() const { return first_rejections_; }
 
  private:
+  RowRange range_after(std::size_t done, std::size_t most) const;
+  void read_texts();
+  feeders::TradeColumns take_columns();
   template <class Record>
   std::span<Record> take(std::vector<Record>& records);
-  void fill(std::span<Trade> trades);
-  void fill(std::span<Bar> bars);
+  void fill(std::span<Trade> trades) const;
+  void fill(std::span<Bar> bars) const;
   std::string explain(std::size_t row, Outcome cause) const;
 
   Columns columns_;
-  bool backwards_;
-  AssetNumbers assets_;
-  std::vector<std::uint32_t> asset_numbers_;  // by row
+  bool backwards_ = false;
+  bool gives_columns_ = false;
+  std::size_t assets_per_read_;
+  AssetsAhead assets_{*columns_.assets};
+
+  // Text is read for many batches at once, since that may take a thread or the GIL.
+  RowRange asset_rows_;
+  std::span<const std::uint32_t> asset_numbers_;
+  RowRange user_id_rows_;
+  std::vector<std::string_view> user_ids_;
 
   std::size_t done_ = 0;
-  std::size_t first_row_ = 0;  // the lowest of the current batch
-  std::size_t batch_size_ = 0;
+  RowRange batch_;
   std::vector<Trade> trades_;
   std::vector<Bar> bars_;
-  std::vector<std::string_view> user_ids_;
+  std::vector<std::int64_t> times_ns_;
   std::vector<std::string> first_rejections_;
 };
 

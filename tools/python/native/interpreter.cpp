@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <string>
+
 #include <tapeline/error.hpp>
 
 namespace tapeline::python {
@@ -33,6 +35,8 @@ void set_python_error(const std::exception_ptr& error) {
     std::rethrow_exception(error);
   } catch (const PendingError&) {
     return;
+  } catch (const WrongType& wrong) {
+    PyErr_SetString(PyExc_TypeError, wrong.what());
   } catch (const UsageError& usage) {
     raise("UsageError", usage);
   } catch (const MustResume& must_resume) {
@@ -58,12 +62,13 @@ void SignalCheck::operator()() {
 std::string_view text_of(PyObject* text, const char* what) {
   if (PyUnicode_Check(text)) {
     Py_ssize_t size = 0;
-    const char* const bytes = or_throw(PyUnicode_AsUTF8AndSize(text, &size));
-    return {bytes, static_cast<std::size_t>(size)};
+    if (const char* const bytes = PyUnicode_AsUTF8AndSize(text, &size))
+      return {bytes, static_cast<std::size_t>(size)};
+    PyErr_Clear();
+    throw UsageError(std::string(what) + " must be valid Unicode");
   }
   if (PyBytes_Check(text)) return {PyBytes_AS_STRING(text), static_cast<std::size_t>(PyBytes_GET_SIZE(text))};
-  PyErr_Format(PyExc_TypeError, "%s must be a str, not %s", what, Py_TYPE(text)->tp_name);
-  throw PendingError();
+  throw WrongType(std::string(what) + " must be a str, not " + Py_TYPE(text)->tp_name);
 }
 
 PyObject* new_str(std::string_view text) {

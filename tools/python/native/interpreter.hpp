@@ -6,12 +6,19 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <stdexcept>
 #include <string_view>
 
 namespace tapeline::python {
 
 // The interpreter's error indicator is set, and says the rest.
 struct PendingError {};
+
+// Becomes a TypeError. Unlike the error indicator, it can pass between threads.
+class WrongType : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 // Passes on a result of the C API, unless it is null.
 template <class Object>
@@ -61,7 +68,7 @@ class SignalCheck {
   std::atomic<Clock::time_point> due_ = Clock::now() + period;
 };
 
-// Of a str, as UTF-8, or of bytes; valid for as long as the object. `what` names it in a TypeError.
+// Of a str, as UTF-8, or of bytes; valid for as long as the object. `what` names it in an error.
 std::string_view text_of(PyObject* text, const char* what);
 
 // A new reference. Bytes that are not UTF-8 become lone surrogates, as in a file's name.

@@ -8,14 +8,9 @@
 namespace tapeline::python {
 namespace {
 
-struct Buffer {
-  Cells cells;
-  std::size_t size;
-};
-
-py::list to_list(const std::vector<std::string>& texts) {
+py::list to_list(const auto& texts) {
   py::list list;
-  for (const std::string& text : texts) list.append(py::reinterpret_steal<py::object>(new_str(text)));
+  for (const std::string_view text : texts) list.append(py::reinterpret_steal<py::object>(new_str(text)));
   return list;
 }
 
@@ -33,10 +28,10 @@ class Job {
     }
     py::list columns;
     for (ResultColumns::Column& column : results_.columns()) {
-      column.cells.reserve(results_.size());
-      columns.append(py::make_tuple(column.name, static_cast<int>(column.kind),
-                                    Buffer{std::move(column.cells), results_.size()},
-                                    py::bytes(column.is_absent), to_list(column.texts)));
+      const py::bytes is_absent(reinterpret_cast<const char*>(column.is_absent.begin()),
+                                column.is_absent.size());
+      columns.append(py::make_tuple(column.name, static_cast<int>(column.kind), std::move(column.cells),
+                                    is_absent, to_list(column.texts->names())));
     }
     return py::make_tuple(columns, to_list(notes_), rejected);
   }
@@ -69,7 +64,7 @@ py::tuple run_columns(int kind, const jobs::ViewArguments& views, const HeldColu
                       bool states_time_unit) {
   return run(kind, views, [&](const auto& backtest, const jobs::Attendant& attendant, const auto& emit) {
     const bool needs_user_ids = static_cast<jobs::ResultKind>(kind) == jobs::ResultKind::alerts;
-    ColumnSource source(held.columns, {needs_user_ids, backwards}, attendant.take_turn);
+    ColumnSource source(held.columns, ColumnSource::ForBacktest{needs_user_ids, backwards});
     const TimeLimits limits{wall_clock_ns() + backtest.config().max_future_ns, !states_time_unit};
     const Counts counts = backtest.over(
         source, limits, [&] { return source.contents(); }, emit);
@@ -125,8 +120,8 @@ py::tuple query(int kind, std::string engine, std::string directory, std::vector
 }  // namespace
 
 void bind_jobs(py::module_& module) {
-  py::class_<Buffer>(module, "Buffer", py::buffer_protocol()).def_buffer([](Buffer& buffer) {
-    return py::buffer_info(buffer.cells.data(), static_cast<py::ssize_t>(buffer.size));
+  py::class_<Cells>(module, "Cells", py::buffer_protocol()).def_buffer([](Cells& cells) {
+    return py::buffer_info(cells.begin(), std::ssize(cells));
   });
   py::class_<jobs::ViewArguments>(module, "Views").def(py::init<std::string, runtime::Shortcuts>());
   module.def("run_columns", run_columns);

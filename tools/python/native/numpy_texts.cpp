@@ -6,8 +6,6 @@
 #include <cstring>
 #include <locale>
 
-#include <tapeline/error.hpp>
-
 #include "tools/python/native/interpreter.hpp"
 
 namespace tapeline::python {
@@ -43,6 +41,10 @@ class FixedTexts final : public TextColumn {
     }
   }
 
+  bool has_longer_than(std::size_t bytes) override {
+    return width_ * sizeof(Character) > bytes && TextColumn::has_longer_than(bytes);
+  }
+
  private:
   // Returns whether that gave UTF-8.
   static bool narrow(std::span<const Character> cells, char* __restrict bytes) {
@@ -62,10 +64,8 @@ class FixedTexts final : public TextColumn {
     const char32_t* read = nullptr;
     auto* const start = reinterpret_cast<char8_t*>(bytes.data());
     char8_t* written = nullptr;
-    if (utf8.out(state, cell.data(), cell.data() + cell.size(), read, start, start + bytes.size(), written) !=
-        std::codecvt_base::ok) {
-      throw UsageError("a column holds text that is not Unicode");
-    }
+    // It fails only past U+10FFFF, which Python's strings never are.
+    utf8.out(state, cell.data(), cell.data() + cell.size(), read, start, start + bytes.size(), written);
   }
 
   std::span<const Character> cells_;
@@ -101,6 +101,8 @@ class ObjectTexts final : public TextColumn {
       numbers[row] = known.number;
     }
   }
+
+  void check() override { has_longer_than(0); }
 
   bool has_longer_than(std::size_t bytes) override {
     const WithGil gil;

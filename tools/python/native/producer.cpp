@@ -70,7 +70,7 @@ void add_method(py::class_<Handle>& type, const char* name, const char* help) {
 void publish_columns(Handle& handle, const HeldColumns& held) {
   handle.without_gil([&](Producer& producer) {
     const jobs::Attendant attendant{.take_turn = [&] { handle.take_turn(); }};
-    ColumnSource columns(held.columns, {}, attendant.take_turn);
+    ColumnSource columns(held.columns);
     jobs::AttendedSource source(columns, attendant);
     feeders::publish_all(source, producer);
   });

@@ -4,7 +4,6 @@
 #include <bit>
 #include <concepts>
 #include <cstdint>
-#include <cstdlib>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -12,35 +11,27 @@
 #include <string_view>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
-
+#include "feeders/files/chunk_assets.hpp"
 #include "ipc/record_checks.hpp"
+#include "tools/backtest/large_array.hpp"
 #include "tools/output/result_fields.hpp"
 
 namespace tapeline::python {
 
-// Eight bytes a row. It grows by realloc, which moves a large array's pages and copies nothing.
-class Cells {
- public:
-  void reserve(std::size_t rows);
-  std::uint64_t* data() const { return cells_.get(); }
-
- private:
-  std::unique_ptr<std::uint64_t, decltype(&std::free)> cells_{nullptr, std::free};
-};
+using Cells = backtest::LargeArray<std::uint64_t>;
 
 class ResultColumns {
  public:
   enum class Kind { time, number, whole, flag, text };
 
+  static constexpr std::uint64_t no_text = -1;
+
   struct Column {
     std::string_view name;
     Kind kind;
-    Cells cells;            // an absent number is packed, and a text is its place in `texts`
-    std::string is_absent;  // a byte for each whole number, up to the last that is
-    std::vector<std::string> texts{""};
-    absl::flat_hash_map<std::string, std::uint64_t> places{{"", 0}};
-    std::uint64_t last_place = 0;
+    Cells cells;                           // an absent number is packed, and a text is its place in `texts`
+    backtest::LargeArray<bool> is_absent;  // of whole numbers, up to the last that is
+    std::unique_ptr<feeders::ChunkAssets> texts = std::make_unique<feeders::ChunkAssets>();
   };
 
   // For rows like this one. Its values do not matter.
@@ -52,8 +43,8 @@ class ResultColumns {
 
   template <class Row>
   [[gnu::flatten]] void add(const Row& row) {
-    if (size_ == capacity_) grow();
-    Filling filling{columns_.data(), size_++};
+    Filling filling{columns_.data()};
+    ++size_;
     output::put_fields(row, filling);
   }
 
@@ -83,10 +74,12 @@ class ResultColumns {
 
   struct Filling {
     Column* column;
-    std::size_t row;
 
+    // A result's text has the room after it that the table needs.
     std::uint64_t cell(std::string_view text) const {
-      return text == column->texts[column->last_place] ? column->last_place : place_of(text, *column);
+      if (text.empty()) return no_text;
+      const std::uint32_t place = column->texts->find(text);
+      return place != feeders::ChunkAssets::none ? place : column->texts->add(text);
     }
     static std::uint64_t cell(output::Time time) { return time.ns; }
     static std::uint64_t cell(double number) { return std::bit_cast<std::uint64_t>(number); }
@@ -95,24 +88,25 @@ class ResultColumns {
     template <class Value>
     std::uint64_t cell(std::optional<Value> value) const {
       if (value) return cell(*value);
-      if (column->kind == Kind::whole) mark_absent(row, *column);
-      return column->kind == Kind::number ? absent_bits : 0;
+      if (column->kind == Kind::whole) {
+        column->is_absent.resize(column->cells.size() + 1);
+        column->is_absent[column->cells.size()] = true;
+      }
+      return column->kind == Kind::number ? absent_bits : column->kind == Kind::text ? no_text : 0;
     }
 
     void field(std::string_view /*name*/, const auto& value) {
-      column->cells.data()[row] = cell(value);
+      const std::uint64_t bits = cell(value);
+      const std::size_t row = column->cells.size();
+      column->cells.resize(row + 1);
+      if (bits != 0) column->cells[row] = bits;  // so a column of zeros takes no memory
       ++column;
     }
     static void dispensable(std::initializer_list<std::string_view> /*names*/) {}
   };
 
-  static std::uint64_t place_of(std::string_view text, Column& column);
-  static void mark_absent(std::size_t row, Column& column);
-  void grow();
-
   std::vector<Column> columns_;
   std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
 };
 
 }  // namespace tapeline::python

@@ -117,9 +117,12 @@ std::uint32_t AssetNumbers::add(std::string_view name) {
 }
 
 void TextColumn::number(std::size_t first, std::span<std::uint32_t> numbers, AssetNumbers& assets) {
-  texts_.resize(numbers.size());
-  read(first, texts_);
-  for (std::size_t row = 0; row < numbers.size(); ++row) numbers[row] = assets.number_of(texts_[row]);
+  for (std::size_t done = 0; done < numbers.size(); done += rows_per_read) {
+    texts_.resize(std::min(rows_per_read, numbers.size() - done));
+    read(first + done, texts_);
+    std::ranges::transform(texts_, &numbers[done],
+                           [&](std::string_view name) { return assets.number_of(name); });
+  }
 }
 
 bool TextColumn::has_longer_than(std::size_t bytes) {

@@ -21,7 +21,8 @@ class AssetNumbers {
     return number != feeders::ChunkAssets::none ? number : add(name);
   }
 
-  std::string_view name(std::uint32_t number) const { return assets_.names()[number]; }
+  // Their text never moves.
+  const std::vector<std::string_view>& names() const { return assets_.names(); }
 
  private:
   std::uint32_t add(std::string_view name);
@@ -44,7 +45,9 @@ class TextColumn {
   virtual void read(std::size_t first, std::span<std::string_view> texts) = 0;
   virtual void number(std::size_t first, std::span<std::uint32_t> numbers, AssetNumbers& assets);
 
-  // Whether any is longer. It throws whatever reading them would.
+  // Throws whatever reading them all would.
+  virtual void check() {}
+  // Whether any is longer, or may be.
   virtual bool has_longer_than(std::size_t bytes);
 
  protected:

@@ -15,6 +15,8 @@ def to_columns(gathered: "list[_native.Gathered]") -> Columns:
 
 def _to_array(name: str, kind: int, buffer: Any, is_absent: bytes, texts: list[str]) -> NDArray[Any]:
     cells = np.frombuffer(buffer, np.int64)
+    if len(cells) < 100_000:
+        cells = cells.copy()  # each buffer is a mapping, of which a process may have only so many
     match ("time", "number", "whole", "flag", "text")[kind]:
         case "time":
             return cells.view("datetime64[ns]")
@@ -23,7 +25,8 @@ def _to_array(name: str, kind: int, buffer: Any, is_absent: bytes, texts: list[s
         case "flag":
             return cells != 0
         case "text":
-            return np.array([text or None for text in texts], object).take(cells)
+            distinct = np.array([*texts, None], object)
+            return distinct.take(cells) if cells.any() else distinct[:1].repeat(len(cells))
     # Only ids need all 64 bits, and signed counts can be subtracted.
     values = cells.view(np.uint64) if name == "trade_id" else cells
     if not is_absent:
