@@ -38,13 +38,17 @@ def times(column: Column, zone: str | None, time_format: str | None) -> Times:
     if array.dtype.kind == "M":
         return _of_datetime64(array)
     if array.dtype.kind == "O" and len(array) != 0 and isinstance(array[0], date):
-        return Times(np.array([time_ns(value) for value in array], np.int64))
+        return Times(np.array([time_ns(-(2**63) if value is None else value) for value in array], np.int64))
     values, absent = _converted(column, "time", "datetime64, whole ns or text", np.int64, operator.index)
     return Times(values if absent is None else np.where(absent, np.iinfo(np.int64).min, values), 1, False)
 
 
 def time_ns(value: str | int | date | np.datetime64) -> int:
-    """With no zone, it is in UTC."""
+    """With no zone, it is in UTC. It is held at the limits of 64 bits."""
+    return max(-(2**63), min(_unbounded_ns(value), 2**63 - 1))
+
+
+def _unbounded_ns(value: str | int | date | np.datetime64) -> int:
     if isinstance(value, str):
         return _native.parse_time_ns(value)
     if hasattr(value, "to_datetime64"):  # pandas's, which has ns

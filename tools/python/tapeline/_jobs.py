@@ -170,7 +170,13 @@ def _path(path: "Path | bytes | None") -> bytes:
 
 
 def _bound_ns(time: Time | None, otherwise: int) -> int:
-    return otherwise if time is None else max(-(2**63), min(time_ns(time), 2**63 - 1))
+    if time is None:
+        return otherwise
+    if time != time:
+        raise UsageError(f"{time} is not a time")
+    if isinstance(time, int | np.integer) and 0 < time < 31 * 86_400 * 10**9:
+        raise UsageError(f"a whole number is read as ns, so {time} is in January 1970; give it as a str")
+    return time_ns(time)
 
 
 def _given(**settings: object) -> dict[str, str]:
