@@ -49,3 +49,5 @@ foreach(name client client_shared)
   # CMake refuses a C++ feature in a folder that has enabled only C.
   target_compile_features(tapeline_${name} INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
 endforeach()
+
+add_subdirectory(c)

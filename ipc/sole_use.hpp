@@ -42,6 +42,8 @@ class SoleUse {
 
   // Whether this is a forked child's copy.
   bool is_inherited() const { return is_inherited_; }
+  // Of such a copy: whether a call was under way in the parent.
+  bool was_forked_in_a_call() const { return last_seat_->is_taken; }
 
  private:
   static const void* this_thread() { return __builtin_thread_pointer(); }
