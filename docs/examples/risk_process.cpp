@@ -30,6 +30,7 @@ int main(int argc, char** argv) try {
 
   tapeline::Subscriber<tapeline::Alert> alerts(
       {.engine = argc > 1 ? argv[1] : "default", .from = tapeline::Cursor::parse(cursor)});
+  std::cout.precision(12);
   for (auto engine = tapeline::EngineState::running;;) {
     if (const auto alert = alerts.wait(100ms)) {
       total += alert->amount * alert->price.value_or(0);
