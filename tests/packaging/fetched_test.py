@@ -12,6 +12,7 @@ from tests.packaging.builds import (
     cache_of,
     client_files,
     files_under,
+    is_generated,
     run,
     scratch_directory,
 )
@@ -20,9 +21,16 @@ from tests.packaging.live import LiveTest
 PARENT_PROJECT = SOURCE / "tests/packaging/parent"
 
 
+def not_sources(_folder: str, names: list[str]) -> list[str]:
+    """Hidden files, and build trees under any name."""
+    if "CMakeCache.txt" in names:
+        return names
+    return [name for name in names if name.startswith(".") or is_generated(name)]
+
+
 def make_repository(folder: Path) -> None:
     """From the files as they are, which may be uncommitted or from a tarball."""
-    shutil.copytree(SOURCE, folder, ignore=shutil.ignore_patterns(".*", "build*", "__pycache__"))
+    shutil.copytree(SOURCE, folder, ignore=not_sources)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
     for command in [["init", "--initial-branch=main"], ["add", "."], [*identity, "commit", "-m", "All"]]:
         run("git", "-C", folder, *command, GIT_CONFIG_GLOBAL=os.devnull)
@@ -67,7 +75,7 @@ class FetchedTest(LiveTest):
         commands = json.loads((self.build / "compile_commands.json").read_text())
         [command] = [entry["command"] for entry in commands if entry["file"].endswith("feed_handler.cpp")]
         flags = {word for word in command.split() if word.startswith(("-f", "-w", "-D", "-I", "-O", "-W"))}
-        self.assertEqual(flags, {"-Werror", "-Wsign-conversion", "-Weffc++"})
+        self.assertEqual(flags, {"-Werror", "-Wpadded", "-Wsign-conversion"})
 
     def test_the_client_is_installed_only_on_request(self) -> None:
         self.assertEqual(self.installed_files(), set())

@@ -4,7 +4,7 @@ project(parent C)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Warnings that tapeline's own sources and headers would raise.
-add_compile_options(-Werror -Wsign-conversion $<$<COMPILE_LANGUAGE:CXX>:-Weffc++>)
+add_compile_options(-Werror -Wpadded -Wsign-conversion)
 
 include(FetchContent)
 FetchContent_Declare(tapeline GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
