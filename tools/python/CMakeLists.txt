@@ -14,7 +14,7 @@ Python_add_library(tapeline_python MODULE WITH_SOABI
   native/subscriber.cpp
   native/text_column.cpp)
 target_compile_definitions(tapeline_python PRIVATE TAPELINE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tapeline_python PRIVATE tapeline_jobs pybind11::headers)
+target_link_libraries(tapeline_python PRIVATE tapeline_jobs absl::cleanup absl::inlined_vector pybind11::headers)
 # It exports nothing but its entry point, so that it cannot clash with another module's libraries.
 target_link_options(tapeline_python PRIVATE LINKER:--exclude-libs,ALL)
 

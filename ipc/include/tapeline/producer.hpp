@@ -16,9 +16,9 @@ struct ProducerOptions {
   std::string engine = "default";
   // Shown in alerts and counters. One producer at a time may use a name, and trade ids are compared
   // within it. A producer without a name is a feed of its own.
-  std::string feed;
-  EngineTimeout timeout;
-  WhileWaiting while_waiting;
+  std::string feed{};
+  EngineTimeout timeout{};
+  WhileWaiting while_waiting{};
 };
 
 enum class PublishStatus {

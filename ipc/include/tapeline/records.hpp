@@ -23,27 +23,27 @@ struct Asset {
   friend bool operator==(Asset, Asset) = default;
 };
 
-// One of price and amount may be absent.
+// One of price and amount may be absent. (With the braces, a caller may leave a field out under -Wextra.)
 struct Trade {
   std::int64_t time_ns = 0;  // since 1970-01-01T00:00:00Z
-  Asset asset;
-  std::optional<double> price;
-  std::optional<double> amount;
-  std::string_view user_id;               // empty for none
-  std::optional<std::uint64_t> trade_id;  // lets the engine drop a repeated trade
-  std::optional<std::uint64_t> position;  // see Producer::resume_position()
+  Asset asset{};
+  std::optional<double> price{};
+  std::optional<double> amount{};
+  std::string_view user_id{};               // empty for none
+  std::optional<std::uint64_t> trade_id{};  // lets the engine drop a repeated trade
+  std::optional<std::uint64_t> position{};  // see Producer::resume_position()
 };
 
 struct Bar {
   std::int64_t time_ns = 0;  // its start
   std::int64_t length_ns = 0;
-  Asset asset;
+  Asset asset{};
   double open = 0;
   double high = 0;
   double low = 0;
   double close = 0;
   double volume = 0;
-  std::optional<std::uint64_t> position;
+  std::optional<std::uint64_t> position{};
 };
 
 // Every record has exactly one outcome. All that follow `duplicate` are rejections.

@@ -38,11 +38,11 @@ struct Cursor {
 struct SubscriberOptions {
   std::string engine = "default";
   // Alerts and closed candles that follow this place. Without one, those from now on.
-  std::optional<Cursor> from;
+  std::optional<Cursor> from{};
   bool forming = false;  // for candles: also those that have not closed yet
   Idle idle = Idle::adaptive;
-  EngineTimeout timeout;
-  WhileWaiting while_waiting;
+  EngineTimeout timeout{};
+  WhileWaiting while_waiting{};
 };
 
 // Receives Alerts, Candles or Averages. Like a Producer, it takes one call at a time, in its own process.

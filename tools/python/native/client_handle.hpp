@@ -7,9 +7,12 @@
 #include <optional>
 #include <string>
 
+#include <absl/cleanup/cleanup.h>
+
 #include <tapeline/error.hpp>
 #include <tapeline/options.hpp>
 
+#include "ipc/sole_use.hpp"
 #include "tools/python/native/interpreter.hpp"
 
 namespace tapeline::python {
@@ -29,7 +32,7 @@ class ClientHandle {
   ClientHandle(const char* name, Options options) : name_(name) {
     options.while_waiting = [this] { take_turn(); };
     const WithoutGil released;
-    client_ = std::make_shared<Client>(std::move(options));
+    client_ = std::make_unique<Client>(std::move(options));
   }
   ClientHandle(const ClientHandle&) = delete;
   ClientHandle& operator=(const ClientHandle&) = delete;
@@ -37,16 +40,21 @@ class ClientHandle {
   // For a call that does not wait.
   Client& get() const {
     check_open();
+    if (is_busy_) ipc::throw_in_use(name_);
     return *client_;
   }
 
-  // Returns call(client).
+  // Returns call(client). No other call comes between those that it makes.
   template <class Call>
   auto without_gil(Call call) {
-    check_open();
-    const std::shared_ptr<Client> kept = client_;
+    Client& client = get();
+    is_busy_ = true;
+    const absl::Cleanup finish = [this] {
+      is_busy_ = false;
+      if (is_closed_) client_.reset();
+    };
     const WithoutGil released;
-    return call(*kept);
+    return call(client);
   }
 
   // Throws on Ctrl-C, and once this is closed.
@@ -57,7 +65,7 @@ class ClientHandle {
 
   void close() {
     is_closed_ = true;
-    client_.reset();
+    if (!is_busy_) client_.reset();
   }
   bool is_closed() const { return is_closed_; }
 
@@ -69,7 +77,8 @@ class ClientHandle {
   const char* name_;
   std::atomic<bool> is_closed_ = false;
   SignalCheck check_signals_;
-  std::shared_ptr<Client> client_;
+  bool is_busy_ = false;
+  std::unique_ptr<Client> client_;
 };
 
 }  // namespace tapeline::python
