@@ -17,20 +17,24 @@ class Actions {
 
   std::mutex mutex;  // held across a fork, so that the child finds the list whole
   std::list<std::function<void()>> list;
+
+ private:
+  Actions() {
+    pthread_atfork([] { all().mutex.lock(); }, [] { all().mutex.unlock(); }, run_in_child);
+  }
+
+  static void run_in_child() {
+    for (const auto& action : all().list) action();
+    all().mutex.unlock();
+  }
 };
 
-void run_in_child() {
-  for (const auto& action : Actions::all().list) action();
-  Actions::all().mutex.unlock();
-}
+// Or one thread could fork while another makes it, and the child would wait for it for ever.
+[[maybe_unused]] const Actions& made_at_load = Actions::all();
 
 }  // namespace
 
 InForkedChild::InForkedChild(std::function<void()> action) {
-  static std::once_flag once;
-  std::call_once(
-      once, pthread_atfork, [] { Actions::all().mutex.lock(); }, [] { Actions::all().mutex.unlock(); },
-      run_in_child);
   Actions& actions = Actions::all();
   const std::scoped_lock lock(actions.mutex);
   action_ = actions.list.insert(actions.list.end(), std::move(action));

@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <tuple>
+#include <utility>
 
 #include "ipc/system.hpp"
 
@@ -57,6 +58,40 @@ void reserve_pages(int descriptor, std::size_t bytes, const std::string& name) {
   }
   if (code != 0) throw_system_error("cannot reserve " + shared_path(name), code);
 }
+
+// Makes a holder's lock end with its holder. By itself it lasts for as long as any process has a copy of
+// the descriptor or of the mapping.
+class Hold {
+ public:
+  Hold(int descriptor, void* start, std::size_t bytes)
+      : descriptor_(descriptor), start_(start), bytes_(bytes) {}
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+
+  // A child that has only just been forked or spawned still has its copies.
+  ~Hold() {
+    struct flock whole_file = {.l_type = F_UNLCK, .l_whence = SEEK_SET};
+    if (getpid() == holder_) fcntl(descriptor_, F_OFD_SETLK, &whole_file);
+  }
+
+  // For when the parent is killed. Stand-ins keep the places of the copies, for the Segment's destructor.
+  void drop_in_child() {
+    // By the time that the child forks in turn, it may have put the number to another use.
+    if (std::exchange(is_dropped_, true)) return;
+    std::ignore = mmap(start_, bytes_, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    close(descriptor_);  // first, in case no other number is free
+    if (const int stand_in = eventfd(0, EFD_CLOEXEC); stand_in != descriptor_) {
+      dup3(Descriptor(stand_in).get(), descriptor_, O_CLOEXEC);
+    }
+  }
+
+ private:
+  int descriptor_;
+  void* start_;
+  std::size_t bytes_;
+  pid_t holder_ = getpid();
+  bool is_dropped_ = false;
+};
 
 }  // namespace
 
@@ -120,12 +155,8 @@ std::optional<Segment> Segment::open(const std::string& name, Mode mode) try {
 
 void Segment::hold() {
   if (!try_lock(descriptor(), holder_byte)) throw Error(shared_path(name_) + " is held by another process");
-  // The lock lasts for as long as any descriptor or mapping does. Stand-ins keep their places for the
-  // destructor.
-  in_child_ = std::make_unique<InForkedChild>([number = descriptor(), start = data(), bytes = size()] {
-    std::ignore = mmap(start, bytes, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    dup3(Descriptor(eventfd(0, 0)).get(), number, O_CLOEXEC);
-  });
+  in_child_ = std::make_unique<InForkedChild>(
+      [hold = std::make_shared<Hold>(descriptor(), data(), size())] { hold->drop_in_child(); });
 }
 
 bool Segment::is_held_by_another() const {

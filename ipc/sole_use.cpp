@@ -18,12 +18,6 @@ constexpr std::uint32_t calls_to_be_favoured = 64;
 
 bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
 
-// A sandbox may forbid it. No thread is favoured then.
-bool has_barriers() {
-  static const bool is_registered = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
-  return is_registered;
-}
-
 [[noreturn]] void throw_in_use(std::string_view client) {
   throw UsageError("this " + std::string(client) +
                    " is in the middle of another call; give each thread its own, or take turns under a lock");
@@ -31,13 +25,13 @@ bool has_barriers() {
 
 }  // namespace
 
+// The first registration may take milliseconds. A static would be locked meanwhile, and for ever in a child
+// forked then.
 SoleUse::SoleUse(std::string_view client)
-    : client_(client), on_fork_([this] {
+    : client_(client), has_barriers_(membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)), on_fork_([this] {
         is_inherited_ = true;
         favoured_ = &common_;
-      }) {
-  has_barriers();  // now, since registering may take milliseconds
-}
+      }) {}
 
 SoleUse::Seat& SoleUse::enter_unfavoured() {
   if (is_inherited_) {
@@ -62,7 +56,7 @@ SoleUse::Seat& SoleUse::enter_unfavoured() {
 
 SoleUse::Seat& SoleUse::choose_seat() {
   calls_in_a_row_ = std::exchange(last_thread_, this_thread()) == this_thread() ? calls_in_a_row_ + 1 : 1;
-  if (calls_in_a_row_ < calls_to_be_favoured || !has_barriers()) return common_;
+  if (calls_in_a_row_ < calls_to_be_favoured || !has_barriers_) return common_;
   const auto [entry, is_new] = seats_.try_emplace(this_thread());
   if (is_new) entry->second.thread = this_thread();
   return entry->second;

@@ -56,7 +56,7 @@ class SoleUse {
       std::atomic_signal_fence(std::memory_order_seq_cst);
       if (favoured_.load(std::memory_order_relaxed) == &seat) [[likely]]
         return seat;
-      seat.is_taken.store(false, std::memory_order_relaxed);
+      seat.is_taken.store(false, std::memory_order_release);  // as at the end of a Turn
     }
     return enter_unfavoured();
   }
@@ -74,6 +74,7 @@ class SoleUse {
   std::map<const void*, Seat> seats_;
 
   std::string_view client_;
+  bool has_barriers_;  // a sandbox may forbid them, and then no thread is favoured
   bool is_inherited_ = false;
   InForkedChild on_fork_;
 };
