@@ -61,7 +61,7 @@ class SoleUse {
     return enter_unfavoured();
   }
 
-  Seat& enter_unfavoured();
+  [[gnu::cold]] Seat& enter_unfavoured();
   Seat& choose_seat();
 
   Seat common_;  // of no thread

@@ -15,13 +15,13 @@ tapeline_handle claim_slot() {
   for (std::size_t tries = 0; tries < most_handles; ++tries) {
     const tapeline_handle handle = next_handle++;
     tapeline_handle expected = Slot::vacant;
-    if (slots[handle % most_handles].handle.compare_exchange_strong(expected, Slot::changing)) return handle;
+    if (slot_of(handle).handle.compare_exchange_strong(expected, Slot::changing)) return handle;
   }
   throw Error("a process may have " + std::to_string(most_handles) + " handles open; close some");
 }
 
 void close(tapeline_handle handle) {
-  Slot& slot = slot_of(handle);
+  Slot& slot = checked(slot_of(handle), handle);
   ipc::SoleUse& guard = *slot.guard;
   if (guard.is_inherited()) {
     if (!slot.handle.compare_exchange_strong(handle, Slot::changing)) throw_not_open(handle);
@@ -42,7 +42,7 @@ tapeline_handle add_to_table(Client client) {
   auto owned = std::make_unique<Client>(std::move(client));
   auto spare_guard = std::make_unique<ipc::SoleUse>("handle");
   const tapeline_handle handle = claim_slot();
-  Slot& slot = slots[handle % most_handles];
+  Slot& slot = slot_of(handle);
   if (slot.guard == nullptr || slot.guard.load()->is_inherited()) slot.guard = spare_guard.release();
   slot.client = owned.release();
   slot.handle = handle;

@@ -30,7 +30,7 @@ struct Publisher : Producer {
 
 using Client = std::variant<Publisher, Subscriber<Alert>, Subscriber<Candle>, Subscriber<Average>>;
 
-struct Slot {
+struct alignas(32) Slot {
   static constexpr tapeline_handle vacant = 0;
   static constexpr tapeline_handle changing = 1;  // while one thread fills or empties the slot
 
@@ -41,13 +41,14 @@ struct Slot {
 };
 
 inline constexpr std::size_t most_handles = 4096;
-inline constinit std::array<Slot, most_handles> slots;
+[[gnu::visibility("hidden")]] inline constinit std::array<Slot, most_handles> slots;
 
 [[noreturn]] void throw_not_open(tapeline_handle handle);
 [[noreturn]] void throw_wrong_kind(const Client& client);
 
-inline Slot& slot_of(tapeline_handle handle) {
-  Slot& slot = slots[handle % most_handles];
+inline Slot& slot_of(tapeline_handle handle) { return slots[handle % most_handles]; }
+
+inline Slot& checked(Slot& slot, tapeline_handle handle) {
   if (handle <= Slot::changing || slot.handle.load(std::memory_order_acquire) != handle) [[unlikely]]
     throw_not_open(handle);
   return slot;
@@ -56,10 +57,7 @@ inline Slot& slot_of(tapeline_handle handle) {
 // Keeps a handle's client open, and to this thread, for one call. Throws UsageError.
 class Borrowed {
  public:
-  // The handle is checked before the turn, so that a stale one does not disturb the slot's next client,
-  // and after it, since a close may come in between.
-  explicit Borrowed(tapeline_handle handle)
-      : turn_(*slot_of(handle).guard.load(std::memory_order_acquire)), client_(*slot_of(handle).client) {}
+  explicit Borrowed(tapeline_handle handle) : Borrowed(slot_of(handle), handle) {}
 
   Client& client() const { return client_; }
 
@@ -71,6 +69,12 @@ class Borrowed {
   }
 
  private:
+  // The handle is checked before the turn, so that a stale one does not disturb the slot's next client,
+  // and after it, since a close may come in between.
+  Borrowed(Slot& slot, tapeline_handle handle)
+      : turn_(*checked(slot, handle).guard.load(std::memory_order_acquire)),
+        client_(*checked(slot, handle).client) {}
+
   ipc::SoleUse::Turn turn_;
   Client& client_;
 };

@@ -58,13 +58,13 @@ void convert(const tapeline_bar& from, Bar& to) {
 
 [[noreturn, gnu::noinline]] void refuse(const auto& record) { throw UsageError(fault_of(record)); }
 
+// A new record would first be zeroed, which costs as much as filling it in.
 template <class Record>
-Record checked(const auto& given) {
+const Record& converted(const auto& given, Publisher::Batch<Record>& batch) {
   if (fault_of(given) != nullptr) [[unlikely]]
     refuse(given);
-  Record record;
-  convert(given, record);
-  return record;
+  convert(given, batch.front());
+  return batch.front();
 }
 
 template <class Given, class Record>
@@ -109,9 +109,9 @@ const char* tapeline_outcome_description(uint32_t outcome) {
 tapeline_status tapeline_open_producer(const tapeline_producer_options* options, tapeline_handle* producer,
                                        tapeline_error* error) {
   return open(options, producer, error, [](const tapeline_producer_options& given) {
-    auto converted = common_options<ProducerOptions>(given);
-    if (given.feed != nullptr) converted.feed = given.feed;
-    return Publisher(std::move(converted));
+    auto settings = common_options<ProducerOptions>(given);
+    if (given.feed != nullptr) settings.feed = given.feed;
+    return Publisher(std::move(settings));
   });
 }
 
@@ -126,28 +126,29 @@ tapeline_status tapeline_get_asset(tapeline_handle producer, const char* name, t
 [[gnu::flatten]] tapeline_status tapeline_try_publish_trade(tapeline_handle producer,
                                                             const tapeline_trade* trade,
                                                             tapeline_error* error) {
-  return with_producer(producer, error, [&](Producer& feed) {
-    return to_status(feed.try_publish(checked<Trade>(required(trade, "trade"))));
+  return with_producer(producer, error, [&](Publisher& feed) {
+    return to_status(feed.try_publish(converted(required(trade, "trade"), *feed.trades)));
   });
 }
 
 tapeline_status tapeline_try_publish_bar(tapeline_handle producer, const tapeline_bar* bar,
                                          tapeline_error* error) {
-  return with_producer(producer, error, [&](Producer& feed) {
-    return to_status(feed.try_publish(checked<Bar>(required(bar, "bar"))));
+  return with_producer(producer, error, [&](Publisher& feed) {
+    return to_status(feed.try_publish(converted(required(bar, "bar"), *feed.bars)));
   });
 }
 
 [[gnu::flatten]] tapeline_status tapeline_publish_trade(tapeline_handle producer, const tapeline_trade* trade,
                                                         tapeline_error* error) {
-  return with_producer(producer, error,
-                       [&](Producer& feed) { feed.publish(checked<Trade>(required(trade, "trade"))); });
+  return with_producer(producer, error, [&](Publisher& feed) {
+    feed.publish(converted(required(trade, "trade"), *feed.trades));
+  });
 }
 
 tapeline_status tapeline_publish_bar(tapeline_handle producer, const tapeline_bar* bar,
                                      tapeline_error* error) {
   return with_producer(producer, error,
-                       [&](Producer& feed) { feed.publish(checked<Bar>(required(bar, "bar"))); });
+                       [&](Publisher& feed) { feed.publish(converted(required(bar, "bar"), *feed.bars)); });
 }
 
 [[gnu::flatten]] tapeline_status tapeline_publish_trades(tapeline_handle producer,

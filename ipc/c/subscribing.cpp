@@ -1,4 +1,5 @@
 // The C calls of a subscriber.
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <string>
@@ -8,11 +9,16 @@
 namespace tapeline::c {
 namespace {
 
+// Most texts fit one move, which costs less than choosing the moves that fit.
 template <std::size_t Capacity, class Chars>
 void copy(const Text<Capacity>& text, Chars& chars, std::uint32_t& size) {
   static_assert(sizeof chars > Capacity);
   const std::string_view view = text;
-  detail::copy_short(chars, view.data(), view.size());
+  constexpr std::size_t usual_bytes = 16;
+  static_assert(Capacity >= usual_bytes);
+  std::memcpy(chars, view.data(), usual_bytes);
+  if (view.size() > usual_bytes) [[unlikely]]
+    std::memcpy(chars, view.data(), view.size());
   chars[view.size()] = '\0';
   size = static_cast<std::uint32_t>(view.size());
 }

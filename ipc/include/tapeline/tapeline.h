@@ -158,7 +158,7 @@ typedef struct tapeline_subscriber_options {
 } tapeline_subscriber_options;
 
 // Results have the fields of those in results.hpp. Each text has a size and ends with NUL; the bytes after
-// that are left as they were. Where a `has_` field is 0, its value is NaN or, for an integer, 0.
+// that mean nothing. Where a `has_` field is 0, its value is NaN or, for an integer, 0.
 
 typedef struct tapeline_alert {
   uint64_t seq;
