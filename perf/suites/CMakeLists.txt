@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_executable(tapeline_benchmarks
+  client_benchmarks.cpp
   column_benchmarks.cpp
   kernel_benchmarks.cpp
   main.cpp
