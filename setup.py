@@ -24,7 +24,9 @@ class BuildWithCMake(build_ext):  # type: ignore[misc]
             subprocess.run(["cmake", "-S", ROOT, "-B", tree, *configure], check=True)
         except (FileNotFoundError, subprocess.CalledProcessError):
             sys.exit("tapeline needs CMake, a C++20 compiler and some libraries: docs/python.md lists them")
-        subprocess.run(["cmake", "--build", tree, "--parallel", jobs, "--target", "tapeline_python"], check=True)
+        subprocess.run(
+            ["cmake", "--build", tree, "--parallel", jobs, "--target", "tapeline_python"], check=True
+        )
         module.parent.mkdir(parents=True, exist_ok=True)
         self.copy_file(tree / "python" / "tapeline" / module.name, module)
 

@@ -18,11 +18,6 @@ constexpr std::uint32_t calls_to_be_favoured = 64;
 
 bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
 
-[[noreturn]] void throw_in_use(std::string_view client) {
-  throw UsageError("this " + std::string(client) +
-                   " is in the middle of another call; give each thread its own, or take turns under a lock");
-}
-
 }  // namespace
 
 // The first registration may take milliseconds. A static would be locked meanwhile, and for ever in a child
@@ -60,6 +55,11 @@ SoleUse::Seat& SoleUse::choose_seat() {
   const auto [entry, is_new] = seats_.try_emplace(this_thread());
   if (is_new) entry->second.thread = this_thread();
   return entry->second;
+}
+
+void throw_in_use(std::string_view client) {
+  throw UsageError("this " + std::string(client) +
+                   " is in the middle of another call; give each thread its own, or take turns under a lock");
 }
 
 void throw_moved_from() { throw UsageError("this Producer or Subscriber has been moved from"); }

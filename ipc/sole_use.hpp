@@ -79,6 +79,7 @@ class SoleUse {
   InForkedChild on_fork_;
 };
 
+[[noreturn]] void throw_in_use(std::string_view client);
 [[noreturn]] void throw_moved_from();
 
 // A client's implementation, for the length of one expression: InUse(impl_)->flush().

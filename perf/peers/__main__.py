@@ -1,4 +1,4 @@
-"""Measures tapeline beside ClickHouse, DuckDB and iceoryx, and prints the results as Markdown."""
+"""Measures tapeline beside ClickHouse, DuckDB, iceoryx, pandas and Polars, and prints Markdown."""
 
 import argparse
 import os
@@ -17,6 +17,7 @@ from .processes import Failure
 from .report import BYTES, Report, Row
 from .sections.accuracy import accuracy
 from .sections.candles import candles
+from .sections.clients import c, python
 from .sections.engine import memory, restart, steps
 from .sections.files import files
 from .sections.latency import batches, iceoryx, latency, silence
@@ -29,6 +30,7 @@ SECTIONS: dict[str, Callable[[Lab], Report]] = {
         *(latency, silence, iceoryx, batches),
         *(throughput, views, files, bars, accuracy),
         *(candles, trades, restart, memory, steps),
+        *(c, python),
     )
 }
 

@@ -1,8 +1,18 @@
 """Timing several ways of doing one job."""
 
+import time
 from collections.abc import Callable, Mapping
 
 from .report import SECONDS
+
+
+def timed(work: Callable[[], object]) -> float:
+    """Letting go of the result is not counted."""
+    start = time.perf_counter()
+    result = work()
+    seconds = time.perf_counter() - start
+    del result
+    return seconds
 
 
 def race(contenders: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, float]:

@@ -10,13 +10,15 @@ import market
 import numpy as np
 import pandas as pd
 import pytest
-from market import DAY_NS, MINUTE_NS, START_NS, assert_same, rows
-
 import tapeline
+from market import DAY_NS, MINUTE_NS, START_NS, assert_same, rows
 
 
 def test_a_trade_becomes_an_alert_with_every_field(engine):
-    with tapeline.Subscriber(engine=engine.name) as alerts, tapeline.Producer("venue", engine=engine.name) as feed:
+    with (
+        tapeline.Subscriber(engine=engine.name) as alerts,
+        tapeline.Producer("venue", engine=engine.name) as feed,
+    ):
         assert alerts.poll() is None
         assert alerts.wait(0.01) is None
         feed.publish(START_NS, "円", price=np.float64(9.5), amount=2, user_id="ü", trade_id=2**64 - 1)
@@ -29,7 +31,10 @@ def test_a_trade_becomes_an_alert_with_every_field(engine):
 
 @pytest.mark.parametrize("topic", ["alerts", "candles", "averages"])
 def test_a_result_has_the_names_and_values_of_a_query(engine, topic):
-    with tapeline.Subscriber(topic, engine=engine.name) as results, tapeline.Producer(engine=engine.name) as feed:
+    with (
+        tapeline.Subscriber(topic, engine=engine.name) as results,
+        tapeline.Producer(engine=engine.name) as feed,
+    ):
         feed.publish(START_NS, "A", 2.0, 3.0)
         if topic == "candles":
             feed.publish(START_NS + MINUTE_NS, "A", 2.5, 1.0)
@@ -85,7 +90,10 @@ def test_rejections_are_counted_and_never_pass_unseen(engine):
     with tapeline.Producer(engine=engine.name) as feed:
         feed.publish(START_NS, "A", np.nan)
         assert feed.flush() == (0, 0, 1, {"not_finite": 1})
-    with pytest.warns(tapeline.InputWarning, match="1 because .* unit"), tapeline.Producer(engine=engine.name) as feed:
+    with (
+        pytest.warns(tapeline.InputWarning, match="1 because .* unit"),
+        tapeline.Producer(engine=engine.name) as feed,
+    ):
         feed.publish(START_NS // 10**6, "A", 1)
 
 
@@ -98,7 +106,9 @@ def test_a_query_reads_the_same_from_an_engine_and_from_its_directory(engine):
     engine.stop()
     assert_same(tapeline.query("thresholds", data=engine.data, quantile=0.5), live)
 
-    second_day = [row for row in market.candles(trades, DAY_NS) if row[0] == START_NS + DAY_NS and row[1] in "A円"]
+    second_day = [
+        row for row in market.candles(trades, DAY_NS) if row[0] == START_NS + DAY_NS and row[1] in "A円"
+    ]
     for since in (
         "2024-05-02",
         START_NS + DAY_NS,
@@ -109,7 +119,9 @@ def test_a_query_reads_the_same_from_an_engine_and_from_its_directory(engine):
     ):
         bounds = {"since": since, "until": "2024-05-03"}
         found = tapeline.query("candles", data=engine.data, asset=["A", "円"], interval="1d", **bounds)
-        assert rows(found, "start", "asset", "open", "high", "low", "close") == [row[:6] for row in second_day]
+        assert rows(found, "start", "asset", "open", "high", "low", "close") == [
+            row[:6] for row in second_day
+        ]
     assert rows(tapeline.query("trades", data=engine.data, asset=[])) == []
 
 

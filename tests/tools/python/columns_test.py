@@ -7,9 +7,8 @@ import market
 import numpy as np
 import pandas as pd
 import pytest
-from market import START_NS, assert_same, rows
-
 import tapeline
+from market import START_NS, assert_same, rows
 
 
 def polars():
@@ -45,9 +44,13 @@ TEXTS = {
     "pandas": lambda values: pd.Series([value or np.nan for value in values]),
     "pandas string": lambda values: pd.Series([value or None for value in values], dtype="string"),
     "pandas category": lambda values: pd.Series([value or None for value in values], dtype="category"),
-    "pandas arrow": lambda values: pd.Series(in_chunks(values, "string"), dtype=pd.ArrowDtype(pyarrow().string())),
+    "pandas arrow": lambda values: pd.Series(
+        in_chunks(values, "string"), dtype=pd.ArrowDtype(pyarrow().string())
+    ),
     "polars": lambda values: polars().Series([value or None for value in values]),
-    "polars categorical": lambda values: polars().Series([v or None for v in values], dtype=polars().Categorical),
+    "polars categorical": lambda values: polars().Series(
+        [v or None for v in values], dtype=polars().Categorical
+    ),
     "polars enum": lambda values: polars().Series(list(values), dtype=polars().Enum(sorted(set(values)))),
     "arrow string": lambda values: in_chunks(values, "string"),
     "arrow large string": lambda values: in_chunks(values, "large_string"),
@@ -145,7 +148,9 @@ TABLES = {
     "pandas": pd.DataFrame,
     "pandas by time": lambda table: pd.DataFrame(table).set_index("Timestamp"),
     "structured": lambda table: pd.DataFrame(table).to_records(index=False),
-    "polars": lambda table: polars().DataFrame({name: list(c) if c.dtype == object else c for name, c in table.items()}),
+    "polars": lambda table: polars().DataFrame(
+        {name: list(c) if c.dtype == object else c for name, c in table.items()}
+    ),
     "arrow": lambda table: pyarrow().table(table),
 }
 
@@ -166,17 +171,32 @@ def spoiled(column, value):
 
 
 WRONG = {
-    "shorter": ("price", lambda column: column[:-1], tapeline.UsageError, "differ in length.*price has 4,999"),
+    "shorter": (
+        "price",
+        lambda column: column[:-1],
+        tapeline.UsageError,
+        "differ in length.*price has 4,999",
+    ),
     "two dimensions": ("price", lambda column: column.reshape(-1, 1), tapeline.UsageError, "one dimension"),
     "scalar": ("price", lambda column: 1.5, TypeError, "price column must be an array"),
-    "text for numbers": ("price", lambda column: column.astype(str), TypeError, "price column must hold numbers"),
+    "text for numbers": (
+        "price",
+        lambda column: column.astype(str),
+        TypeError,
+        "price column must hold numbers",
+    ),
     "text among numbers": ("amount", lambda column: spoiled(column, "1"), TypeError, "must hold numbers"),
     "flags for numbers": ("amount", lambda column: column > 1, TypeError, "must hold numbers, not bool"),
     "fractional times": ("time", lambda column: column / 1e9, TypeError, "time column must hold datetime64"),
     "numbers for assets": ("asset", lambda column: np.arange(5000), TypeError, "asset column must hold text"),
     "a number among assets": ("asset", lambda column: spoiled(column, 7), TypeError, "asset must be a str"),
     "no asset": ("asset", lambda column: spoiled(column, None), tapeline.UsageError, "asset is missing"),
-    "long asset": ("asset", lambda column: spoiled(column, "x" * 65), tapeline.UsageError, "at most 64 bytes"),
+    "long asset": (
+        "asset",
+        lambda column: spoiled(column, "x" * 65),
+        tapeline.UsageError,
+        "at most 64 bytes",
+    ),
     "a list among users": ("user_id", lambda column: spoiled(column, []), TypeError, "user_id must be a str"),
     "a surrogate": ("user_id", lambda column: spoiled(column, "\udc80"), tapeline.UsageError, "Unicode"),
     "negative id": ("trade_id", lambda column: np.arange(5000) - 1, tapeline.UsageError, "not from 0 to"),

@@ -12,9 +12,8 @@ import market
 import numpy as np
 import pandas as pd
 import pytest
-from market import MINUTE_NS, START_NS, assert_same, rows
-
 import tapeline
+from market import MINUTE_NS, START_NS, assert_same, rows
 
 EMITS = ["alerts", "candles", "averages"]
 
@@ -48,7 +47,9 @@ def test_averages_are_those_of_the_last_values():
     for asset, price in rows(trades, "asset", "price"):
         prices[asset].append(price)
     latest = dict(rows(tapeline.run(trades, "averages", last=7), "asset", "value"))
-    assert latest == pytest.approx({asset: np.mean(values[-7:]) for asset, values in prices.items()}, rel=1e-14)
+    assert latest == pytest.approx(
+        {asset: np.mean(values[-7:]) for asset, values in prices.items()}, rel=1e-14
+    )
 
 
 @pytest.mark.parametrize("emit", EMITS)
@@ -92,7 +93,10 @@ def test_a_backtest_gives_exactly_the_live_results(engine):
 @pytest.mark.parametrize("emit", EMITS)
 def test_a_table_with_the_newest_first_is_read_backwards(emit):
     trades = market.trades(140_000)
-    assert_same(tapeline.run({name: column[::-1] for name, column in trades.items()}, emit), tapeline.run(trades, emit))
+    assert_same(
+        tapeline.run({name: column[::-1] for name, column in trades.items()}, emit),
+        tapeline.run(trades, emit),
+    )
 
 
 def test_candles_can_go_in_again_as_bars():
@@ -198,7 +202,9 @@ def test_a_users_text_is_not_taken_for_a_flag():
 def test_the_example_compares_quantiles(tmp_path):
     trades = market.trades(20_000)
     example = Path(__file__).parents[3] / "docs/examples/backtest.py"
-    printed = subprocess.check_output([sys.executable, example, write_csv(tmp_path / "t.csv", trades)], text=True)
+    printed = subprocess.check_output(
+        [sys.executable, example, write_csv(tmp_path / "t.csv", trades)], text=True
+    )
     alerts = tapeline.run(trades, quantile=0.999, min_trades=1000)
     assert f"p99.9: {len(alerts['seq']):,} alerts" in printed
     assert "p99: " in subprocess.check_output([sys.executable, example], text=True)

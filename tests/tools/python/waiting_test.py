@@ -9,9 +9,8 @@ import threading
 import market
 import numpy as np
 import pytest
-from market import START_NS
-
 import tapeline
+from market import START_NS
 
 
 def interrupted(call):
@@ -38,7 +37,10 @@ def test_opening_without_an_engine(idle_engine, client):
 
 @pytest.mark.parametrize("idle", ["adaptive", "spin", "sleep"])
 def test_iterating_which_then_goes_on(engine, idle):
-    with tapeline.Subscriber(engine=engine.name, idle=idle) as alerts, tapeline.Producer(engine=engine.name) as feed:
+    with (
+        tapeline.Subscriber(engine=engine.name, idle=idle) as alerts,
+        tapeline.Producer(engine=engine.name) as feed,
+    ):
         interrupted(lambda: list(alerts))
         feed.publish(START_NS, "A", amount=1)
         assert next(alerts).seq == 1

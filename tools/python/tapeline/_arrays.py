@@ -33,7 +33,9 @@ def times(column: Column, zone: str | None, time_format: str | None) -> Times:
         texts(column, "time").parse_times(values, zone or "UTC", time_format or "")
         return Times(values)
     if zone or time_format:
-        raise UsageError("`input_tz` and `time_format` are for times that are text; others carry their own zone")
+        raise UsageError(
+            "`input_tz` and `time_format` are for times that are text; others carry their own zone"
+        )
     array = _flat(column, "time")
     if array.dtype.kind == "M":
         return _of_datetime64(array)
@@ -49,10 +51,10 @@ def time_ns(value: str | int | date | np.datetime64) -> int:
 
 
 def _unbounded_ns(value: str | int | date | np.datetime64) -> int:
-    if isinstance(value, str):
-        return _native.parse_time_ns(value)
     if hasattr(value, "to_datetime64"):  # pandas's, which has ns
         value = value.to_datetime64()
+    if isinstance(value, str):
+        return _native.parse_time_ns(value)
     if isinstance(value, np.datetime64):
         scaled = _of_datetime64(np.array([value]))
         return int(scaled.values[0]) * scaled.unit_ns
@@ -114,7 +116,7 @@ def _of_datetime64(array: NDArray[Any]) -> Times:
     unit, count = np.datetime_data(array.dtype)
     if unit not in ("D", "h", "m", "s", "ms", "us", "ns") or count != 1:
         unit = "D" if unit in ("Y", "M", "W") else "ns"
-    values = np.require(array, f"datetime64[{unit}]", "CA").view(np.int64)
+    values = np.require(array, f"datetime64[{unit}]", ("C", "A")).view(np.int64)
     return Times(values, int(np.timedelta64(1, unit) // np.timedelta64(1, "ns")))
 
 
@@ -129,7 +131,9 @@ def _converted(
         is_none = np.array([value is None or value is missing for value in array], bool)
         absent = is_none if absent is None else absent | is_none
         try:
-            array = np.array([0 if none else convert(value) for value, none in zip(array, absent, strict=True)], object)
+            array = np.array(
+                [0 if none else convert(value) for value, none in zip(array, absent, strict=True)], object
+            )
         except TypeError as error:
             raise _wrong_type(field, wanted, f"other objects ({error})") from None
     elif len(array) != 0 and array.dtype.kind not in ("fiu" if dtype is np.float64 else "iu"):
@@ -137,8 +141,10 @@ def _converted(
     if dtype is not np.float64 and array.dtype != dtype and len(array) != 0:
         limits = np.iinfo(dtype)
         if int(array.min()) < limits.min or int(array.max()) > limits.max:
-            raise UsageError(f"the {field} column holds a number that is not from {limits.min} to {limits.max}")
-    return np.require(array, dtype, "CA"), absent
+            raise UsageError(
+                f"the {field} column holds a number that is not from {limits.min} to {limits.max}"
+            )
+    return np.require(array, dtype, ("C", "A")), absent
 
 
 def _to_float(value: Any) -> float:
@@ -150,7 +156,7 @@ def _to_float(value: Any) -> float:
 def _split_absent(column: Column) -> tuple[Column, Mask]:
     """Takes apart a column that marks its absent values, which NumPy would turn into NaN."""
     if isinstance(column, np.ma.MaskedArray):
-        return column.data, np.ascontiguousarray(np.ma.getmaskarray(column))
+        return column.data, np.full(column.shape, column.mask)
     nulls = getattr(column, "null_count", 0)  # Polars and PyArrow
     if nulls() if callable(nulls) else nulls:
         absent = np.ascontiguousarray(column.is_null())

@@ -42,7 +42,9 @@ _QUOTE_OR_FLAG = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*"|`[^`]*`)|(?<![^ (])--(
 
 def without_flags(message: str) -> str:
     """Names arguments where the message, which the command line shares, names flags."""
-    return _QUOTE_OR_FLAG.sub(lambda found: f"`{found[1].replace('-', '_')}`" if found[1] else found[0], message)
+    return _QUOTE_OR_FLAG.sub(
+        lambda found: f"`{found[1].replace('-', '_')}`" if found[1] else found[0], message
+    )
 
 
 @contextmanager

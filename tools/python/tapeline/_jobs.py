@@ -55,7 +55,9 @@ def run(
     kind = place_among(("alerts", "candles", "averages"), emit, "emit")
     place_among(("raise", "warn"), on_bad_rows, "on_bad_rows")
     if (source is None) == (data is None):
-        raise UsageError("give a data frame, a dict of columns or files; or else `data`, an engine's directory")
+        raise UsageError(
+            "give a data frame, a dict of columns or files; or else `data`, an engine's directory"
+        )
     settings = _given(
         quantile=quantile,
         days=days,
@@ -142,9 +144,13 @@ def _run_table(kind: int, views: _native.Views, table: Table, reading: Reading) 
 
 def _file_options(reading: Reading) -> dict[str, object]:
     columns = reading.columns
-    named = [f"{field}={name}" for field, name in columns.items()] if isinstance(columns, Mapping) else columns
+    named = (
+        [f"{field}={name}" for field, name in columns.items()] if isinstance(columns, Mapping) else columns
+    )
     options: dict[str, object] = {"signed_amounts": bool(reading.signed_amounts)}
-    options |= _given(columns=named, asset=reading.asset, input_tz=reading.input_tz, time_format=reading.time_format)
+    options |= _given(
+        columns=named, asset=reading.asset, input_tz=reading.input_tz, time_format=reading.time_format
+    )
     if reading.bar_length:
         options["bar_length_ns"] = _native.parse_bar_length_ns(reading.bar_length)
     return options

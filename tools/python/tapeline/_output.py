@@ -23,7 +23,7 @@ def _to_array(name: str, kind: int, buffer: Any, is_absent: bytes, texts: list[s
         case "number":
             return cells.view(np.float64)
         case "flag":
-            return cells != 0
+            return cells.astype(bool)
         case "text":
             distinct = np.array([*texts, None], object)
             return distinct.take(cells) if cells.any() else distinct[:1].repeat(len(cells))

@@ -64,7 +64,9 @@ class Producer(_native.Producer):
             if kind is None and not self.closed and _native.is_running(self._engine):
                 _, _, *rejections = self._flush()
                 if sum(count for _, _, count in rejections) > self._rejections_told:
-                    causes = "; ".join(f"{count:,} because {cause}" for _, cause, count in rejections if count)
+                    causes = "; ".join(
+                        f"{count:,} because {cause}" for _, cause, count in rejections if count
+                    )
                     warnings.warn(f"the engine rejected records: {causes}", InputWarning, stacklevel=2)
         finally:
             self.close()

@@ -1,4 +1,4 @@
-from typing import Any, Generic, Literal, Self, TypeVar, overload
+from typing import Generic, Literal, Self, TypeVar, overload
 
 from . import _native
 from ._errors import UsageError, place_among
@@ -63,7 +63,7 @@ class Subscriber(Generic[Result]):
         idle: Idle = "adaptive",
         timeout: float | None = None,
     ) -> None:
-        """Starts from now, or after `cursor`, which may be "start". It waits for the engine as a Producer does."""
+        """Starts from now, or after `cursor`, which may be "start". It waits for the engine."""
         place_among(list(_TOPICS), topic, "topic")
         if forming and topic != "candles":
             raise UsageError("`forming` is for candles")
@@ -71,7 +71,7 @@ class Subscriber(Generic[Result]):
             raise TypeError(f"`cursor` must be a str, not {type(cursor).__name__}")
         native, result = _TOPICS[topic]
         idling = place_among(("adaptive", "spin", "sleep"), idle, "idle")
-        self._native: _native.Subscriber = native(result, engine, cursor, forming, idling, timeout)
+        self._native: _native.Subscriber[Result] = native(result, engine, cursor, forming, idling, timeout)
 
     def poll(self) -> Result | None:
         """The next result, if one is there."""
@@ -113,12 +113,11 @@ class Subscriber(Generic[Result]):
 
     def __next__(self) -> Result:
         try:
-            result: Any = self._native.wait(None)
+            return self._native.wait(None)
         except UsageError:
             if self.closed:
                 raise StopIteration from None
             raise
-        return result
 
     def __enter__(self) -> Self:
         return self

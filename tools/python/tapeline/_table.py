@@ -46,7 +46,9 @@ def records_of(table: Table, reading: Reading) -> Records:
     asset = columns.pop("asset") if isinstance(columns.get("asset"), str) else reading.asset
     rows = _common_length(columns)
     if "asset" not in columns and asset is None:
-        raise UsageError("there is no asset column; name it in `columns`, or give the asset's name as `asset`")
+        raise UsageError(
+            "there is no asset column; name it in `columns`, or give the asset's name as `asset`"
+        )
 
     times = _arrays.times(columns["time"], reading.input_tz, reading.time_format)
     arrays: dict[str, object] = {"time": times.values}
@@ -55,7 +57,9 @@ def records_of(table: Table, reading: Reading) -> Records:
             numbers = _arrays.numbers(columns[field], field, nan_is_absent=reading.nan_is_absent)
             arrays[field] = np.abs(numbers) if field == "amount" and reading.signed_amounts else numbers
     arrays["asset"] = (
-        _arrays.texts(columns["asset"], "asset") if "asset" in columns else _arrays.same_text(asset or "", rows)
+        _arrays.texts(columns["asset"], "asset")
+        if "asset" in columns
+        else _arrays.same_text(asset or "", rows)
     )
     if "user_id" in columns and not is_bars:
         arrays["user_id"] = _arrays.texts(columns["user_id"], "user_id")
@@ -105,7 +109,9 @@ def _names_in(table: Table) -> list[Any]:
         return list(table)
     names = getattr(table, "column_names", None) or getattr(getattr(table, "dtype", None), "names", None)
     if names is None and (names := getattr(table, "columns", None)) is None:
-        raise TypeError(f"trades or bars come as a data frame or a dict of columns, not as {type(table).__name__}")
+        raise TypeError(
+            f"trades or bars come as a data frame or a dict of columns, not as {type(table).__name__}"
+        )
     return list(names)
 
 
@@ -124,7 +130,11 @@ def _holds_bars(columns: Mapping[str, Column], reading: Reading) -> bool:
 
 def _common_length(columns: Mapping[str, Column]) -> int:
     for field, column in columns.items():
-        if not isinstance(column, Sized) or isinstance(column, str | bytes) or getattr(column, "ndim", 1) == 0:
+        if (
+            not isinstance(column, Sized)
+            or isinstance(column, str | bytes)
+            or getattr(column, "ndim", 1) == 0
+        ):
             raise TypeError(f"the {field} column must be an array or a list, not {type(column).__name__}")
     lengths = {field: len(column) for field, column in columns.items()}
     if len(set(lengths.values())) > 1:
