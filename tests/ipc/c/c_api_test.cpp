@@ -264,8 +264,8 @@ TEST_CASE("a C feed resumes from its position, and must after a new epoch") {
 
 TEST_CASE("numbers have names in C, even unknown ones") {
   for (std::uint32_t index = 0; index < TAPELINE_OUTCOME_COUNT; ++index) {
-    CHECK(std::string(tapeline_outcome_name(index)) == name_of(static_cast<Outcome>(index)));
-    CHECK(std::string(tapeline_outcome_description(index)) == describe(static_cast<Outcome>(index)));
+    CHECK(tapeline_outcome_name(index) == std::string(name_of(static_cast<Outcome>(index))));
+    CHECK(tapeline_outcome_description(index) == std::string(describe(static_cast<Outcome>(index))));
   }
   CHECK(std::string(tapeline_engine_state_name(TAPELINE_ENGINE_DEAD)) == "dead");
   CHECK(std::string(tapeline_status_name(TAPELINE_FULL)) == "full");

@@ -110,6 +110,23 @@ TEST_CASE_METHOD(Served, "a child may close an inherited C handle, and open othe
   CHECK(applied_by(*feed) == 1);
 }
 
+TEST_CASE_METHOD(Served, "a child that was forked during a call may close its C handle") {
+  tapeline_handle handle = 0;
+  const auto fork_and_close = [](void* context) {
+    const tapeline_handle inherited = *static_cast<tapeline_handle*>(context);
+    if (inherited == 0) return 0;  // still opening
+    CHECK(Child([&] {
+            return said(tapeline_close, inherited) == "ok" && said(tapeline_close, inherited) != "ok";
+          }).succeeds());
+    return 1;
+  };
+  const Handle alerts(tapeline_open_alerts, engine, {.give_up = fork_and_close, .context = &handle});
+  handle = *alerts;
+  tapeline_alert alert;
+  CHECK(tapeline_wait_alert(handle, INT64_MAX, &alert, nullptr) == TAPELINE_GAVE_UP);
+  CHECK(said(tapeline_poll_alert, handle, &alert) == "no_result");
+}
+
 TEST_CASE_METHOD(Served, "a feed's name is free once the parent closes it, although the child lives") {
   // The system call alone runs no handlers, like a child that has not had its first turn on a core.
   const auto bare_fork = [] { return static_cast<pid_t>(syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0)); };

@@ -187,7 +187,7 @@ TEST_CASE("of threads that race to use and close a C handle, exactly one closes 
         if (text == "ok") ++closes;
       }
     });
-    REQUIRE(closes == 1);
+    REQUIRE(closes.load() == 1);
   }
 }
 
