@@ -47,7 +47,7 @@ void encode(const AlertLike auto& alert, BroadcastMessage& message) {
   detail::finish(message, writer, alert.view, alert.asset, alert.user_id, alert.feed);
 }
 
-inline void decode(const BroadcastMessage& message, Alert& alert) {
+void decode(const BroadcastMessage& message, AlertLike auto& alert) {
   ByteReader reader(message.bytes());
   double price = 0;
   std::uint64_t trade_id = 0;

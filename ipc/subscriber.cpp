@@ -5,6 +5,7 @@
 
 #include <tapeline/subscriber.hpp>
 
+#include "ipc/delivered_alert.hpp"
 #include "ipc/idler.hpp"
 #include "ipc/result_messages.hpp"
 #include "ipc/sole_use.hpp"
@@ -53,24 +54,11 @@ class Freshness {
   std::unordered_map<std::string, Series> series_;
 };
 
-// Builds the alert right where the caller receives it. It is large, so a copy would show in the latency.
-struct AlertInPlace {
-  const ipc::Delivery& delivery;
-
-  operator Alert() const {
-    Alert alert;
-    ipc::decode(delivery.message, alert);
-    alert.shard = delivery.shard;
-    alert.seq = delivery.seq;
-    return alert;
-  }
-};
-
 }  // namespace
 
 template <class Result>
 class Subscriber<Result>::Impl {
-  static constexpr bool is_alert = std::is_same_v<Result, Alert>;
+  static constexpr bool is_alert = std::is_convertible_v<Result, Alert>;
   static constexpr bool is_average = std::is_same_v<Result, Average>;
 
  public:
@@ -188,7 +176,7 @@ class Subscriber<Result>::Impl {
 
   std::optional<Result> deliver() {
     if constexpr (is_alert) {
-      return std::optional<Alert>(std::in_place, AlertInPlace{delivery_});
+      return std::optional<Result>(std::in_place, ipc::DeliveredAlert{&delivery_});
     } else {
       return unpacked_;
     }
@@ -268,5 +256,6 @@ std::uint64_t Subscriber<Result>::new_epochs() const {
 template class Subscriber<Alert>;
 template class Subscriber<Candle>;
 template class Subscriber<Average>;
+template class Subscriber<ipc::DeliveredAlert>;
 
 }  // namespace tapeline

@@ -13,6 +13,7 @@
 #include <tapeline/tapeline.hpp>
 
 #include "ipc/c/calls.hpp"
+#include "ipc/delivered_alert.hpp"
 #include "ipc/sole_use.hpp"
 
 namespace tapeline::c {
@@ -28,7 +29,8 @@ struct Publisher : Producer {
   std::unique_ptr<Batch<Bar>> bars = std::make_unique<Batch<Bar>>();
 };
 
-using Client = std::variant<Publisher, Subscriber<Alert>, Subscriber<Candle>, Subscriber<Average>>;
+using Client =
+    std::variant<Publisher, Subscriber<ipc::DeliveredAlert>, Subscriber<Candle>, Subscriber<Average>>;
 
 struct alignas(32) Slot {
   static constexpr tapeline_handle vacant = 0;

@@ -1,5 +1,4 @@
 // The C calls of a subscriber.
-#include <cstring>
 #include <limits>
 #include <optional>
 #include <string>
@@ -9,18 +8,32 @@
 namespace tapeline::c {
 namespace {
 
-// Most texts fit one move, which costs less than choosing the moves that fit.
-template <std::size_t Capacity, class Chars>
-void copy(const Text<Capacity>& text, Chars& chars, std::uint32_t& size) {
-  static_assert(sizeof chars > Capacity);
-  const std::string_view view = text;
-  constexpr std::size_t usual_bytes = 16;
-  static_assert(Capacity >= usual_bytes);
-  std::memcpy(chars, view.data(), usual_bytes);
-  if (view.size() > usual_bytes) [[unlikely]]
-    std::memcpy(chars, view.data(), view.size());
-  chars[view.size()] = '\0';
-  size = static_cast<std::uint32_t>(view.size());
+// An Alert whose texts are still in the message, so that they are copied only once.
+struct AlertView {
+  std::uint32_t shard;
+  std::uint64_t seq;
+  std::string_view view;
+  std::int64_t time_ns;
+  std::string_view asset;
+  std::string_view user_id;
+  std::optional<std::uint64_t> trade_id;
+  std::optional<double> price;
+  double amount;
+  double threshold;
+  std::uint64_t samples;
+  std::uint32_t days;
+  std::string_view feed;
+  std::int64_t published_at_ns;
+  std::int64_t detected_at_ns;
+};
+
+template <class Chars>
+void copy(std::string_view text, Chars& chars, std::uint32_t& size) {
+  if (text.size() >= sizeof chars) [[unlikely]]
+    throw Error("a result's text is too long");
+  detail::copy_short(chars, text.data(), text.size());
+  chars[text.size()] = '\0';
+  size = static_cast<std::uint32_t>(text.size());
 }
 
 template <class Number>
@@ -29,7 +42,8 @@ void copy(const std::optional<Number>& field, Number& value, std::uint32_t& is_p
   is_present = field ? 1 : 0;
 }
 
-void convert(const Alert& from, tapeline_alert& to) {
+void convert(ipc::DeliveredAlert delivered, tapeline_alert& to) {
+  const auto from = delivered.as<AlertView>();
   to.seq = from.seq;
   to.time_ns = from.time_ns;
   copy(from.trade_id, to.trade_id, to.has_trade_id);
@@ -124,7 +138,7 @@ using namespace tapeline::c;
 
 tapeline_status tapeline_open_alerts(const tapeline_subscriber_options* options, tapeline_handle* alerts,
                                      tapeline_error* error) {
-  return open(options, alerts, error, subscribe<Alert>);
+  return open(options, alerts, error, subscribe<ipc::DeliveredAlert>);
 }
 
 tapeline_status tapeline_open_candles(const tapeline_subscriber_options* options, tapeline_handle* candles,
@@ -139,7 +153,7 @@ tapeline_status tapeline_open_averages(const tapeline_subscriber_options* option
 
 [[gnu::flatten]] tapeline_status tapeline_poll_alert(tapeline_handle alerts, tapeline_alert* alert,
                                                      tapeline_error* error) {
-  return receive<Alert>(alerts, std::nullopt, alert, error);
+  return receive<ipc::DeliveredAlert>(alerts, std::nullopt, alert, error);
 }
 
 tapeline_status tapeline_poll_candle(tapeline_handle candles, tapeline_candle* candle,
@@ -154,7 +168,7 @@ tapeline_status tapeline_poll_average(tapeline_handle averages, tapeline_average
 
 [[gnu::flatten]] tapeline_status tapeline_wait_alert(tapeline_handle alerts, int64_t timeout_ns,
                                                      tapeline_alert* alert, tapeline_error* error) {
-  return receive<Alert>(alerts, timeout_ns, alert, error);
+  return receive<ipc::DeliveredAlert>(alerts, timeout_ns, alert, error);
 }
 
 tapeline_status tapeline_wait_candle(tapeline_handle candles, int64_t timeout_ns, tapeline_candle* candle,
