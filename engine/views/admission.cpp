@@ -9,6 +9,16 @@ namespace tapeline::views {
 void Admission::add_asset() {
   ranges_.emplace_back();
   ids_.emplace_back();
+  ++assets_without_trades_;
+}
+
+void Admission::narrow(Range& range, Range by) {
+  if (range.first_trade_ns == Range{}.first_trade_ns && by.first_trade_ns != range.first_trade_ns) {
+    --assets_without_trades_;
+    settled_from_ns_ = std::max(settled_from_ns_, by.first_trade_ns);
+  }
+  settled_from_ns_ = std::max(settled_from_ns_, by.bars_end_ns);
+  range = {std::max(range.bars_end_ns, by.bars_end_ns), std::min(range.first_trade_ns, by.first_trade_ns)};
 }
 
 void Admission::renew_feed(std::uint32_t feed) {
@@ -21,6 +31,9 @@ void Admission::renew_feed(std::uint32_t feed) {
 
 bool Admission::change_nothing(const Block& block, Rows rows) const {
   if (!are_all_zero(&block.has_trade_id[rows.begin], rows.size())) return false;
+  std::int64_t signs = 0;
+  for (std::size_t row = rows.begin; row < rows.end; ++row) signs |= block.time_ns[row] - settled_from_ns_;
+  if (signs >= 0 && assets_without_trades_ == 0) return true;
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
     const Range& range = ranges_[block.asset[row]];
     if (block.time_ns[row] < std::max(range.bars_end_ns, range.first_trade_ns)) return false;
@@ -33,7 +46,7 @@ Outcome Admission::admit_bar(const Bar& bar, TimeLimits limits) {
   Range& range = ranges_[bar.asset.index];
   const std::int64_t end_ns = bar.time_ns + bar.length_ns;
   if (end_ns > range.first_trade_ns) return Outcome::bar_overlaps_trades;
-  range.bars_end_ns = std::max(range.bars_end_ns, end_ns);
+  narrow(range, {.bars_end_ns = end_ns});
   return Outcome::applied;
 }
 

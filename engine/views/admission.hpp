@@ -33,7 +33,7 @@ class Admission {
       return Outcome::duplicate;
     }
     if (time_ns < range.first_trade_ns) [[unlikely]]
-      range.first_trade_ns = time_ns;
+      narrow(range, {.first_trade_ns = time_ns});
     return Outcome::applied;
   }
 
@@ -59,6 +59,8 @@ class Admission {
     RecentIds ids;
   };
 
+  void narrow(Range& range, Range by);
+
   RecentIds& ids_of(std::uint32_t asset, std::uint32_t feed) {
     for (FeedIds& known : ids_[asset]) {
       if (known.feed == feed) return known.ids;
@@ -70,6 +72,9 @@ class Admission {
   std::vector<Range> ranges_;                                // by asset
   std::vector<std::vector<FeedIds>> ids_;                    // by asset
   std::vector<std::vector<std::uint32_t>> assets_with_ids_;  // by feed
+  // Once every asset has traded, a trade from this time on needs no look at its range.
+  std::int64_t settled_from_ns_ = 0;
+  std::size_t assets_without_trades_ = 0;
 };
 
 struct Admission::Image {

@@ -38,9 +38,7 @@ void Admission::Image::write(ArchiveWriter& out) const {
 }
 
 void Admission::load(std::uint32_t asset, ArchiveReader in) {
-  Range& range = ranges_[asset];
-  range.bars_end_ns = std::max(range.bars_end_ns, Steps(Range{}.bars_end_ns).take(in));
-  range.first_trade_ns = std::min(range.first_trade_ns, Steps(Range{}.first_trade_ns).take(in));
+  narrow(ranges_[asset], {Steps(Range{}.bars_end_ns).take(in), Steps(Range{}.first_trade_ns).take(in)});
 
   const bool has_ids = !ids_[asset].empty();
   for (std::uint32_t lowest_feed = 0; !in.rest().empty();) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -71,7 +72,9 @@ class Driver {
 
   // A source that gives columns gives nothing else, so its assets can keep their numbers.
   views::Rows fill(const feeders::TradeColumns& columns, std::size_t first) {
-    const std::size_t size = std::min<std::size_t>(views::Block::capacity, columns.times_ns.size() - first);
+    // Few enough rows that memory can fetch the next ones while the views work.
+    constexpr std::size_t most_rows = 128;
+    const std::size_t size = std::min(most_rows, columns.times_ns.size() - first);
     const double* const prices = columns.prices != nullptr ? columns.prices + first : absent_.data();
     const double* const amounts = columns.amounts != nullptr ? columns.amounts + first : absent_.data();
     // One loop for the three, since memory serves several streams faster than it does one.
@@ -80,6 +83,11 @@ class Driver {
       block.time_ns[row] = columns.times_ns[first + row];
       block.price[row] = prices[row];
       block.amount[row] = amounts[row];
+    }
+    for (std::size_t ahead = size * sizeof(double); ahead < 2 * size * sizeof(double);
+         ahead += cache_line_bytes) {
+      for (const void* column : std::array<const void*, 3>{&columns.times_ns[first], prices, amounts})
+        prefetch_at(column, ahead);
     }
     // The rest of the block stays zero: plain trades of feed 0.
     std::fill_n(block_->entry.data(), size, views::Entry::trade);

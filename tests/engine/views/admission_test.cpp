@@ -107,6 +107,19 @@ TEST_CASE("a batch of nothing but trades is still held to the bars, and still mo
   CHECK(rig.feed({bar(60, 60, 1)}).outcomes.back() == bar_overlaps_trades);
 }
 
+TEST_CASE("an asset's first trade is noted in a batch that brings no new asset") {
+  Rig rig(views::Settings::defaults());
+  const auto of_other = [](Record record) {
+    record.asset = "other";
+    return record;
+  };
+  rig.feed({trade(100, 1), of_other(bar(0, 60, 1))});
+  Records records(40, trade(600, 1));
+  records[20] = of_other(records[20]);
+  rig.feed(records);
+  CHECK(rig.feed({of_other(bar(600, 60, 1))}).outcomes.back() == bar_overlaps_trades);
+}
+
 TEST_CASE("January 1970 is a month like any other in a file") {
   CHECK(outcomes_of({timed(0), timed(day_ns)}) == Outcomes{applied, applied});
 }

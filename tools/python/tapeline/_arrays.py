@@ -108,8 +108,8 @@ def same_text(text: str, rows: int) -> _native.Texts:
 
 
 def _holds_text(column: Column) -> bool:
-    first = next(iter(column), None)
-    return isinstance(first.as_py() if hasattr(first, "as_py") else first, str | bytes)  # type: ignore[union-attr]
+    first = _flat(getattr(column, "array", column)[:1], "time")
+    return len(first) != 0 and isinstance(first[0], str | bytes)
 
 
 def _of_datetime64(array: NDArray[Any]) -> Times:
