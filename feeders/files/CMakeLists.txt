@@ -9,6 +9,6 @@ add_library(tapeline_files STATIC
   positions.cpp reporter.cpp resume_plan.cpp settings.cpp short_numbers.cpp survey_cells.cpp survey_header.cpp
   survey_order.cpp text.cpp time_census.cpp time_format.cpp time_parser.cpp time_spellings.cpp)
 target_link_libraries(tapeline_files
-  PUBLIC tapeline_records
+  PUBLIC tapeline_records absl::function_ref
   PRIVATE absl::flat_hash_map absl::strings absl::time FastFloat::fast_float fmt::fmt hwy::hwy
           LibArchive::LibArchive simdjson::simdjson tapeline_temporary_file Threads::Threads ${ISAL_LIBRARY})

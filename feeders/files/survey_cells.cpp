@@ -14,16 +14,11 @@
 namespace tapeline::feeders {
 namespace {
 
-constexpr std::size_t usual_rows = 200;  // of a file; a pipe's first row may be all there is
+constexpr std::size_t usual_rows =
+    TimeCensus::usual_rows;  // of a file; a pipe's first row may be all there is
 constexpr std::size_t most_file_bytes = 64 << 20;
 constexpr std::size_t most_pipe_bytes = 8 << 20;  // which wait in memory
 constexpr std::size_t patience_lines = 100;
-
-// A spreadsheet's days from 1954 to 2064, which would otherwise be read as a time on 1 January 1970.
-bool may_count_days(std::string_view date, ParsedTime parsed) {
-  const auto as_seconds_ns = parse_epoch(trim(date));
-  return as_seconds_ns > 20'000 * second_ns && as_seconds_ns < 60'000 * second_ns && parsed.time_ns < day_ns;
-}
 
 // Gathers evidence from the first rows.
 class Sample final : public RowSink {
@@ -48,12 +43,12 @@ class Sample final : public RowSink {
     reject(row, "the message has no price or amount, or is of another kind");
   }
 
-  std::size_t rows() const { return rows_; }
+  std::size_t rows() const { return census_.rows(); }
   std::size_t misses() const { return misses_; }
 
   // What is still ambiguous. Empty if nothing is.
   std::string_view doubt() const {
-    if (day_first_.empty() && month_first_.empty() && !ambiguous_date_.empty()) return ambiguous_date_;
+    if (!census_.ambiguity().empty()) return census_.ambiguity();
     return points_ + commas_ == 0 ? std::string_view(ambiguous_number_) : "";
   }
 
@@ -65,36 +60,26 @@ class Sample final : public RowSink {
   }
 
   void conclude(Reporter& reporter) {
-    if (!day_number_.empty()) throw Error(day_number_);
+    census_.conclude(layout_);
     if (!doubt().empty()) throw Error(std::string(doubt()));
-    if (!day_first_.empty() && !month_first_.empty()) {
-      throw Error(fmt::format("{}: the day is first in {} and the month in {}; give --time-format",
-                              layout_.name, day_first_, month_first_));
-    }
-    if (const std::string cause = census_.doubt(); !cause.empty()) {
-      throw Error(fmt::format("{}: {}", layout_.name, cause));
-    }
-    layout_.times.style = census_.style();
-    if (!day_first_.empty()) layout_.times.date_order = DateOrder::day_first;
-    if (!month_first_.empty()) layout_.times.date_order = DateOrder::month_first;
     // The minority become bad rows.
     if (points_ + commas_ != 0)
       layout_.decimal_mark = commas_ > points_ ? DecimalMark::comma : DecimalMark::point;
 
-    if (layout_.holds_bars && layout_.supplies[Field::amount] && rows_ > 1 && !has_volume_) {
+    if (layout_.holds_bars && layout_.supplies[Field::amount] && rows() > 1 && !has_volume_) {
       reporter.note(layout_, "the first bars have no volume; --columns volume=NAME takes another column");
     }
   }
 
  private:
   void weigh_row(std::string_view row, Cells cells) {
-    if (rows_ >= usual_rows && doubt().empty()) return;
+    if (rows() >= usual_rows && doubt().empty()) return;
     const ParsedTime time = parse_time(times_, cells);
     if (layout_.is_json() && (is_present(cells[Field::time]) || is_present(cells[Field::date])))
       note_fields(cells);
     if (time.fault == TimeFault::unreadable) return reject(row, explain(time.fault, cells));
-    ++rows_;
-    weigh_time(row, cells, time);
+    census_.add(cells[Field::date], cells[Field::time], time, layout_,
+                [&](std::string_view cause) { return at(row, cause); });
     for (const Field field : number_fields) weigh_number(row, field, cells[field]);
   }
 
@@ -102,26 +87,6 @@ class Sample final : public RowSink {
     const bool is_first = !layout_.has_times();
     for (const Field field : all_fields) layout_.supplies[field] |= is_present(cells[field]);
     if (is_first) layout_.holds_bars = makes_bars(layout_.supplies, layout_.settings->columns);
-  }
-
-  void weigh_time(std::string_view row, Cells cells, ParsedTime parsed) {
-    const std::string_view date = cells[Field::date].empty() ? cells[Field::time] : cells[Field::date];
-    if (rows_ == 1 && layout_.times.format.empty() && may_count_days(date, parsed)) {
-      day_number_ =
-          at(row, fmt::format("the time {} may be a spreadsheet's day number or seconds since 1970; "
-                              "format the column as dates and save it again, or for seconds give "
-                              "--time-format %s",
-                              excerpt(date)));
-    }
-    if (layout_.times.format.empty())
-      census_.add(cells[Field::time].empty() ? date : cells[Field::time], parsed);
-    if (parsed.fault != TimeFault::unsettled_order) return;
-
-    if (const auto order = proven_order(date)) {
-      (*order == DateOrder::day_first ? day_first_ : month_first_) = excerpt(date);
-    } else if (ambiguous_date_.empty()) {
-      ambiguous_date_ = at(row, explain(parsed.fault, cells));
-    }
   }
 
   void weigh_number(std::string_view row, Field field, std::string_view cell) {
@@ -149,7 +114,6 @@ class Sample final : public RowSink {
   TimeCensus census_;
   const Chunk* chunk_ = nullptr;
 
-  std::size_t rows_ = 0;
   std::size_t misses_ = 0;
   std::size_t points_ = 0;
   std::size_t commas_ = 0;
@@ -157,10 +121,6 @@ class Sample final : public RowSink {
 
   // Examples, for messages. Empty until one is seen.
   std::string first_miss_;
-  std::string day_first_;
-  std::string month_first_;
-  std::string day_number_;
-  std::string ambiguous_date_;
   std::string ambiguous_number_;
 };
 

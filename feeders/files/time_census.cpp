@@ -7,6 +7,9 @@
 
 #include <fmt/format.h>
 
+#include <tapeline/error.hpp>
+
+#include "feeders/files/causes.hpp"
 #include "feeders/files/text.hpp"
 #include "feeders/files/time_format.hpp"
 
@@ -46,9 +49,35 @@ std::vector<std::string_view> fitting_formats(std::string_view text) {
   return formats;
 }
 
+// A spreadsheet's days from 1954 to 2064, which would otherwise be read as a time on 1 January 1970.
+bool may_count_days(std::string_view date, ParsedTime parsed) {
+  const auto as_seconds_ns = parse_epoch(trim(date));
+  return as_seconds_ns > 20'000 * second_ns && as_seconds_ns < 60'000 * second_ns && parsed.time_ns < day_ns;
+}
+
 }  // namespace
 
-void TimeCensus::add(std::string_view text, ParsedTime parsed) {
+void TimeCensus::add(std::string_view date, std::string_view time, ParsedTime parsed, const Layout& layout,
+                     Locate at) {
+  const std::string_view day = date.empty() ? time : date;
+  if (++rows_ == 1 && layout.times.format.empty() && may_count_days(day, parsed)) {
+    day_number_ =
+        at(fmt::format("the time {} may be a spreadsheet's day number or seconds since 1970; "
+                       "format the column as dates and save it again, or for seconds give "
+                       "--time-format %s",
+                       excerpt(day)));
+  }
+  if (layout.times.format.empty()) count(time.empty() ? day : time, parsed);
+  if (parsed.fault != TimeFault::unsettled_order) return;
+
+  if (const auto order = proven_order(day)) {
+    (*order == DateOrder::day_first ? day_first_ : month_first_) = excerpt(day);
+  } else if (ambiguous_date_.empty()) {
+    ambiguous_date_ = at(explain_time(parsed.fault, date, time, layout));
+  }
+}
+
+void TimeCensus::count(std::string_view text, ParsedTime parsed) {
   text = trim(text);
   const auto number_ns = parse_epoch(text);
   const bool is_too_large = parsed.time_ns == std::numeric_limits<std::int64_t>::max();
@@ -66,12 +95,27 @@ TimeStyle TimeCensus::style() const {
   return epochs_ > dates_ ? TimeStyle::epochs : TimeStyle::dates;
 }
 
-std::string TimeCensus::doubt() const {
-  if (2 * like_dates_ <= dates_ + epochs_ + counters_) return "";
-  const bool may_be_seconds = first_like_date_.size() < 12;
-  return fmt::format("the time {} may be a date or a count since 1970; give --time-format '{}'{}",
-                     excerpt(first_like_date_), fmt::join(fitting_formats(first_like_date_), "' or '"),
-                     may_be_seconds ? ", or %s for seconds" : "");
+std::string_view TimeCensus::ambiguity() const {
+  return day_first_.empty() && month_first_.empty() ? std::string_view(ambiguous_date_) : "";
+}
+
+void TimeCensus::conclude(Layout& layout) const {
+  if (!day_number_.empty()) throw Error(day_number_);
+  if (!ambiguity().empty()) throw Error(ambiguous_date_);
+  if (!day_first_.empty() && !month_first_.empty()) {
+    throw Error(fmt::format("{}: the day is first in {} and the month in {}; give --time-format", layout.name,
+                            day_first_, month_first_));
+  }
+  if (2 * like_dates_ > dates_ + epochs_ + counters_) {
+    const bool may_be_seconds = first_like_date_.size() < 12;
+    throw Error(fmt::format("{}: the time {} may be a date or a count since 1970; give --time-format '{}'{}",
+                            layout.name, excerpt(first_like_date_),
+                            fmt::join(fitting_formats(first_like_date_), "' or '"),
+                            may_be_seconds ? ", or %s for seconds" : ""));
+  }
+  layout.times.style = style();
+  if (!day_first_.empty()) layout.times.date_order = DateOrder::day_first;
+  if (!month_first_.empty()) layout.times.date_order = DateOrder::month_first;
 }
 
 }  // namespace tapeline::feeders

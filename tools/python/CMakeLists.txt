@@ -12,7 +12,8 @@ Python_add_library(tapeline_python MODULE WITH_SOABI
   native/numpy_texts.cpp
   native/producer.cpp
   native/subscriber.cpp
-  native/text_column.cpp)
+  native/text_column.cpp
+  native/text_times.cpp)
 target_compile_definitions(tapeline_python PRIVATE TAPELINE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tapeline_python PRIVATE tapeline_jobs absl::cleanup absl::inlined_vector pybind11::headers)
 # It exports nothing but its entry point, so that it cannot clash with another module's libraries.

@@ -60,7 +60,8 @@ def test_a_cursor_and_positions_lose_and_repeat_nothing_through_a_kill(engine):
         feed.publish_columns({name: column[:3000] for name, column in trades.items()})
     with tapeline.Subscriber(engine=engine.name, cursor="start") as alerts:
         seen = list(itertools.islice(alerts, 20))
-        cursor = alerts.cursor
+    cursor = alerts.cursor
+    assert feed.published == 3000
     engine.stop(signal.SIGKILL)
     engine.start()
     with tapeline.Producer("venue", engine=engine.name) as feed:
@@ -112,6 +113,7 @@ def test_a_query_reads_the_same_from_an_engine_and_from_its_directory(engine):
     for since in (
         "2024-05-02",
         START_NS + DAY_NS,
+        (START_NS + DAY_NS) / 1e9,
         datetime.date(2024, 5, 2),
         datetime.datetime.fromisoformat("2024-05-02T09:00+09:00"),
         np.datetime64("2024-05-02"),
@@ -130,7 +132,6 @@ def test_a_query_reads_the_same_from_an_engine_and_from_its_directory(engine):
     [
         ({"interval": "1h"}, tapeline.UsageError, "`interval` is for candles"),
         ({"since": "last week"}, tapeline.UsageError, "is not a time"),
-        ({"since": 1715607000}, tapeline.UsageError, "ns"),
         ({"since": pd.NaT}, tapeline.UsageError, "not a time"),
         ({"limit": -1}, tapeline.UsageError, "`limit`"),
         ({"engine": "py-absent"}, tapeline.Error, "no engine named 'py-absent'"),
@@ -172,7 +173,7 @@ def test_a_closed_client_refuses_every_call(engine):
         feed.flush,
         feed.resume_position,
         alerts.poll,
-        lambda: alerts.cursor,
+        lambda: alerts.engine_state,
         lambda: list(alerts),
     ):
         with pytest.raises(tapeline.UsageError, match="is closed"):

@@ -1,22 +1,14 @@
 """Every way of holding a column gives the same records, and a wrong column publishes nothing."""
 
-import datetime
 import decimal
+import io
 
 import market
 import numpy as np
 import pandas as pd
 import pytest
 import tapeline
-from market import START_NS, assert_same, rows
-
-
-def polars():
-    return pytest.importorskip("polars")
-
-
-def pyarrow():
-    return pytest.importorskip("pyarrow")
+from market import START_NS, assert_same, polars, pyarrow, rows
 
 
 def in_chunks(values, kind, encode=lambda array: array):
@@ -74,52 +66,6 @@ def test_a_long_user_id_in_any_form_is_rejected_by_every_view(form):
     trades["user_id"][4000] = "é" * 65
     with pytest.raises(tapeline.BadRows, match="row 4000: the user id is longer"):
         tapeline.run(trades | {"user_id": TEXTS[form](trades["user_id"])}, "candles")
-
-
-TIMES = {
-    "ms": lambda times: times.astype("datetime64[ms]"),
-    "tens of seconds": lambda times: times.astype("datetime64[10s]"),
-    "unsigned": lambda times: times.astype(np.uint64),
-    "text": np.datetime_as_string,
-    "datetimes": lambda times: times.astype("datetime64[us]").tolist(),
-    "pandas with a zone": lambda times: pd.Series(times).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"),
-    "pandas text": lambda times: pd.Series(times).astype(str),
-    "polars with a zone": lambda times: polars().Series(times).dt.convert_time_zone("Asia/Tokyo"),
-    "polars text": lambda times: polars().Series(times).cast(str),
-    "arrow": lambda times: pyarrow().chunked_array([times[:9], times[9:]]),
-}
-
-
-@pytest.mark.parametrize("form", TIMES)
-@pytest.mark.parametrize("emit", ["alerts", "averages"])
-def test_times_in_any_form_are_the_same_instants(form, emit):
-    trades = market.trades()
-    trades["time"] -= trades["time"] % 10**10
-    times = TIMES[form](trades["time"].view("datetime64[ns]"))
-    assert_same(tapeline.run(trades | {"time": times}, emit), tapeline.run(trades, emit))
-
-
-def test_times_in_text_follow_the_rules_of_files():
-    table = {"time": ["01/02/2024 10:00"], "asset": "A", "amount": [1]}
-    with pytest.raises(tapeline.UsageError, match=r"row 0: .* day first or month first; give `time_format`"):
-        tapeline.run(table)
-    alerts = tapeline.run(table, time_format="%d/%m/%Y %H:%M", input_tz="America/New_York")
-    assert rows(alerts, "time") == [(pd.Timestamp("2024-02-01T15:00Z").value,)]
-
-
-@pytest.mark.parametrize(
-    ("time", "cause"),
-    [
-        (np.array(["NaT"], "datetime64[s]"), "missing"),
-        ([None], "missing"),
-        (np.array(["9999-01-01"], "datetime64[D]"), "future"),
-        ([datetime.date(9999, 1, 1)], "future"),
-        (np.array(["1000"], "datetime64[Y]"), "1700"),
-    ],
-)
-def test_a_time_that_ns_cannot_hold_is_rejected(time, cause):
-    with pytest.raises(tapeline.BadRows, match=cause):
-        tapeline.run({"time": time, "asset": "A", "amount": [1]})
 
 
 ABSENT = {
@@ -187,10 +133,12 @@ WRONG = {
     ),
     "text among numbers": ("amount", lambda column: spoiled(column, "1"), TypeError, "must hold numbers"),
     "flags for numbers": ("amount", lambda column: column > 1, TypeError, "must hold numbers, not bool"),
-    "fractional times": ("time", lambda column: column / 1e9, TypeError, "time column must hold datetime64"),
+    "rounded times": ("time", lambda column: column * 1.0, TypeError, "has rounded such large times"),
+    "flags for times": ("time", lambda column: column > 0, TypeError, "time column must hold datetimes"),
+    "a word among times": ("time", lambda column: spoiled(column, "soon"), tapeline.UsageError, "row 4999"),
     "numbers for assets": ("asset", lambda column: np.arange(5000), TypeError, "asset column must hold text"),
     "a number among assets": ("asset", lambda column: spoiled(column, 7), TypeError, "asset must be a str"),
-    "no asset": ("asset", lambda column: spoiled(column, None), tapeline.UsageError, "asset is missing"),
+    "no asset": ("asset", lambda column: spoiled(column, None), tapeline.UsageError, "row 4999: the asset"),
     "long asset": (
         "asset",
         lambda column: spoiled(column, "x" * 65),
@@ -200,7 +148,7 @@ WRONG = {
     "a list among users": ("user_id", lambda column: spoiled(column, []), TypeError, "user_id must be a str"),
     "a surrogate": ("user_id", lambda column: spoiled(column, "\udc80"), tapeline.UsageError, "Unicode"),
     "negative id": ("trade_id", lambda column: np.arange(5000) - 1, tapeline.UsageError, "not from 0 to"),
-    "fractional id": ("trade_id", lambda column: np.ones(5000), TypeError, "must hold whole numbers"),
+    "fractional id": ("trade_id", lambda column: np.full(5000, 0.5), TypeError, "must hold whole numbers"),
     "falling position": ("position", lambda column: np.arange(5000) % 4999, tapeline.UsageError, "rise"),
     "misspelt": ("amout", lambda column: np.ones(5000), tapeline.UsageError, "'amout' is not a field"),
 }
@@ -212,13 +160,45 @@ def test_a_wrong_column_publishes_nothing_and_the_producer_goes_on(engine):
         for field, spoil, error, message in WRONG.values():
             with pytest.raises(error, match=message):
                 feed.publish_columns(**trades | {field: spoil(trades.get(field))})
+        with pytest.raises(tapeline.UsageError, match="has an asset column"):
+            feed.publish_columns(trades, asset="other")
         assert feed.published == 0
         feed.publish_columns(**trades)
         assert feed.flush() == (5000, 0, 0, {})
 
 
-@pytest.mark.parametrize(("value", "error"), [(7, TypeError), (None, tapeline.UsageError)])
-def test_a_wrong_asset_far_down_ends_a_run(value, error):
+def test_an_asset_of_the_wrong_type_far_down_ends_a_run():
     trades = market.trades(300_000)
-    with pytest.raises(error, match="asset"):
-        tapeline.run(trades | {"asset": spoiled(trades["asset"], value)}, "candles")
+    with pytest.raises(TypeError, match="asset must be a str"):
+        tapeline.run(trades | {"asset": spoiled(trades["asset"], 7)}, "candles")
+
+
+@pytest.mark.parametrize("emit", ["alerts", "candles"])
+@pytest.mark.parametrize("form", ["list", "pandas category", "polars"])
+def test_a_missing_or_long_asset_is_a_bad_row(emit, form):
+    trades = market.trades(140_000)
+    good = {name: np.delete(column, [135_000, 135_001]) for name, column in trades.items()}
+    trades["asset"][135_000:135_002] = ["", "x" * 65]
+    with pytest.raises(tapeline.BadRows, match=r"row 135000: the asset is missing.*\nrow 135001") as caught:
+        tapeline.run(trades | {"asset": TEXTS[form](trades["asset"])}, emit)
+    assert_same(caught.value.results, tapeline.run(good, emit))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: [7, None],
+        lambda: np.array([7, np.nan]),
+        lambda: pd.Series([7, None], dtype="Int64"),
+        lambda: polars().Series([7, None]),
+    ],
+)
+def test_ids_may_be_whole_numbers_with_blanks(make):
+    table = {"time": [START_NS] * 2, "asset": "A", "amount": [1, 2], "user_id": make(), "trade_id": make()}
+    assert rows(tapeline.run(table), "user_id", "trade_id") == [("7", 7), (None, None)]
+
+
+@pytest.mark.parametrize("reader", [lambda: pd, polars])
+def test_columns_that_are_all_blank_are_absent(reader):
+    frame = reader().read_csv(io.BytesIO(b"time,asset,price,amount,user_id\n1715594401,A,,2,\n"))
+    assert rows(tapeline.run(frame, nan_is_absent=True), "price", "amount", "user_id") == [(None, 2, None)]

@@ -5,12 +5,21 @@ import math
 from collections import defaultdict
 
 import numpy as np
+import pytest
 
 START_NS = 1_714_521_600 * 10**9
 MINUTE_NS = 60 * 10**9
 DAY_NS = 1440 * MINUTE_NS
 ASSETS = ["A", "BTC-USDT", "ETH-USDT-PERP", "a name of over sixteen bytes", "円", "x" * 64]
 USERS = ["", "u1", "thirteen char", "ユーザー", "=1+1", "y" * 128]
+
+
+def polars():
+    return pytest.importorskip("polars")
+
+
+def pyarrow():
+    return pytest.importorskip("pyarrow")
 
 
 def trades(count=5000, seed=1, days=3):

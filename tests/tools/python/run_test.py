@@ -101,7 +101,7 @@ def test_a_table_with_the_newest_first_is_read_backwards(emit):
 
 def test_candles_can_go_in_again_as_bars():
     trades = market.trades()
-    minutes = pd.DataFrame(tapeline.run(trades, "candles", interval="1m"))
+    minutes = pd.DataFrame(tapeline.run(trades, "candles", interval="1m")).rename(columns={"start": "time"})
     hours = tapeline.run(minutes, "candles", interval="1h", bar_length="1m")
     names = ("start", "asset", "open", "high", "low", "close")
     assert rows(hours, *names) == rows(tapeline.run(trades, "candles", interval="1h"), *names)
@@ -131,12 +131,12 @@ def test_bad_rows_are_named_and_the_rest_go_on(emit):
     trades["price"][3] = np.nan
     trades["amount"][4] = -1
     trades["user_id"][2500] = "z" * 129
-    trades["time"][4998] //= 10**6
+    trades["time"][4998] = 0
     trades["time"][4999] = 2**62
     with pytest.raises(tapeline.BadRows) as caught:
         tapeline.run(trades, emit)
     lines = str(caught.value).splitlines()
-    causes = ["nan_is_absent", "`signed_amounts`", "128 bytes", "datetime64[ms]", "future"]
+    causes = ["nan_is_absent", "`signed_amounts`", "128 bytes", "small number", "future"]
     for line, row, cause in zip(lines, [3, 4, 2500, 4998, 4999], causes, strict=False):
         assert line.startswith(f"row {row}: ")
         assert cause in line
@@ -177,7 +177,6 @@ def test_files_take_the_flags_of_the_command_line(tmp_path):
         ({"columns": {"price": "last"}}, "no column 'last'"),
         ({"columns": {"cost": "price"}}, "'cost' is not a field"),
         ({"decimal": "comma"}, "`decimal` does not apply"),
-        ({"input_tz": "Asia/Tokyo"}, "times that are text"),
         ({"data": "somewhere"}, "or else `data`"),
         ({"config": "absent.toml"}, "absent.toml"),
     ],
@@ -192,6 +191,17 @@ def test_a_view_without_input_is_named():
     del trades["amount"]
     with pytest.warns(tapeline.InputWarning, match="no amount column; name it with `columns`"):
         assert rows(tapeline.run(trades)) == []
+
+
+def test_an_asset_that_is_not_used_is_named():
+    with pytest.warns(tapeline.InputWarning, match="`asset` is not used"):
+        tapeline.run(market.trades(5), asset="A")
+
+
+def test_a_computed_quantile_is_the_decimal_that_was_meant():
+    assert_same(
+        tapeline.run(market.trades(), quantile=99.9 / 100), tapeline.run(market.trades(), quantile="0.999")
+    )
 
 
 def test_a_users_text_is_not_taken_for_a_flag():

@@ -46,6 +46,23 @@ def test_iterating_which_then_goes_on(engine, idle):
         assert next(alerts).seq == 1
 
 
+def test_a_result_that_comes_just_after_ctrl_c_is_kept(engine):
+    with tapeline.Subscriber(engine=engine.name) as alerts, tapeline.Producer(engine=engine.name) as feed:
+        for seq in range(1, 6):
+
+            def interrupt_and_publish(asset=f"A{seq}"):
+                os.kill(os.getpid(), signal.SIGINT)
+                feed.publish(START_NS, asset, amount=1)
+
+            before = alerts.cursor
+            with pytest.raises(KeyboardInterrupt):
+                (timer := threading.Timer(0.12, interrupt_and_publish)).start()
+                alerts.wait()
+            timer.join()
+            assert alerts.cursor == before
+            assert alerts.wait(30).seq == seq
+
+
 def test_publishing_flushing_and_querying_while_the_engine_is_stalled(engine):
     with tapeline.Producer(engine=engine.name) as feed:
         engine.pause()

@@ -31,12 +31,15 @@ class AssetsAhead {
 
   // Of any number that has been taken.
   std::string_view name(std::uint32_t number) const { return names_[number]; }
+  std::uint32_t bad_number() const { return bad_number_; }
+  bool has_bad_name() const { return bad_number_ < names_.size(); }
 
  private:
   void number(RowRange rows) noexcept;
 
   std::vector<std::uint32_t> taken_;
   std::vector<std::string_view> names_;
+  std::uint32_t bad_number_ = UINT32_MAX;
 
   // The worker's, while there is one.
   alignas(apart_bytes) TextColumn* column_;

@@ -24,8 +24,9 @@ inline std::optional<std::chrono::nanoseconds> to_timeout(std::optional<double> 
   return std::chrono::duration_cast<std::chrono::nanoseconds>(std::chrono::duration<double>(*seconds));
 }
 
-// Call its methods with the GIL.
-template <class Client>
+// Call its methods with the GIL. `Figures` is made from a client, and holds what can be asked of it at any
+// time.
+template <class Client, class Figures>
 class ClientHandle {
  public:
   template <class Options>
@@ -48,13 +49,20 @@ class ClientHandle {
   template <class Call>
   auto without_gil(Call call) {
     Client& client = get();
+    figures_ = Figures(client);
     is_busy_ = true;
     const absl::Cleanup finish = [this] {
       is_busy_ = false;
-      if (is_closed_) client_.reset();
+      if (is_closed_) finish_closing();
     };
     const WithoutGil released;
     return call(client);
+  }
+
+  // During a call, those from before it. Once this is closed, the last.
+  const Figures& figures() {
+    if (client_ && !is_busy_) figures_ = Figures(*client_);
+    return figures_;
   }
 
   // Throws on Ctrl-C, and once this is closed.
@@ -65,11 +73,20 @@ class ClientHandle {
 
   void close() {
     is_closed_ = true;
-    if (!is_busy_) client_.reset();
+    if (!is_busy_) finish_closing();
   }
   bool is_closed() const { return is_closed_; }
 
  private:
+  void finish_closing() {
+    const absl::Cleanup end_client = [this] { client_.reset(); };
+    try {
+      figures();
+    } catch (const UsageError&) {
+      return;  // a forked child may close the parent's client, but not ask it anything
+    }
+  }
+
   void check_open() const {
     if (is_closed_) throw UsageError(std::string("this ") + name_ + " is closed");
   }
@@ -78,6 +95,7 @@ class ClientHandle {
   std::atomic<bool> is_closed_ = false;
   SignalCheck check_signals_;
   bool is_busy_ = false;
+  Figures figures_;
   std::unique_ptr<Client> client_;
 };
 

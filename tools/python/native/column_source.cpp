@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include <tapeline/error.hpp>
+
 #include "feeders/files/causes.hpp"
 
 namespace tapeline::python {
@@ -36,7 +40,10 @@ ColumnSource::ColumnSource(const Columns& columns, ForBacktest options)
       contents().trades && !backwards_ && columns_.user_ids == nullptr && columns_.trade_ids.empty();
 }
 
-ColumnSource::ColumnSource(const Columns& columns) : columns_(columns), assets_per_read_(SIZE_MAX) {
+ColumnSource::ColumnSource(const Columns& columns)
+    : columns_(columns), publishes_(true), assets_per_read_(SIZE_MAX) {
+  for (const auto& [row, cause] : columns_.time_faults)
+    throw UsageError(fmt::format("row {}: {}", row, cause));
   if (columns_.user_ids != nullptr) columns_.user_ids->check();
 }
 
@@ -59,6 +66,10 @@ void ColumnSource::read_texts() {
   if (done_ % assets_per_read_ == 0) {
     asset_rows_ = range_after(done_, assets_per_read_);
     asset_numbers_ = assets_.take(asset_rows_, range_after(done_ + asset_rows_.size, assets_per_read_));
+    for (std::size_t row = 0; publishes_ && assets_.has_bad_name() && row < asset_rows_.size; ++row) {
+      if (const std::string cause = fault_of_asset(row); !cause.empty())
+        throw UsageError(fmt::format("row {}: {}", row, cause));
+    }
   }
   if (constexpr std::size_t ids_per_read = 16 * rows_per_read;
       columns_.user_ids != nullptr && done_ % ids_per_read == 0) {
@@ -68,17 +79,30 @@ void ColumnSource::read_texts() {
   }
 }
 
-feeders::TradeColumns ColumnSource::take_columns() {
-  auto times = columns_.times.subspan(batch_.first, batch_.size);
-  if (const std::int64_t unit_ns = columns_.time_unit_ns; unit_ns != 1) {
-    times_ns_.resize(times.size());
-    std::ranges::transform(times, times_ns_.begin(), [=](std::int64_t time) { return to_ns(time, unit_ns); });
-    times = times_ns_;
+// A row with a bad asset is given no time, so that the views reject it.
+std::span<const std::int64_t> ColumnSource::take_times() {
+  const auto times = columns_.times.subspan(batch_.first, batch_.size);
+  const std::int64_t unit_ns = columns_.time_unit_ns;
+  if (unit_ns == 1 && !assets_.has_bad_name()) return times;
+  times_ns_.resize(times.size());
+  std::ranges::transform(times, times_ns_.begin(), [=](std::int64_t time) { return to_ns(time, unit_ns); });
+  for (std::size_t row = 0; assets_.has_bad_name() && row < times.size(); ++row) {
+    if (asset_numbers_[batch_.first - asset_rows_.first + row] == assets_.bad_number())
+      times_ns_[row] = missing_time;
   }
+  return times_ns_;
+}
+
+std::string ColumnSource::fault_of_asset(std::size_t row) const {
+  if (asset_numbers_[row - asset_rows_.first] != assets_.bad_number()) return "";
+  return fmt::format("the asset is missing, or is not UTF-8 of at most {} bytes", max_asset_bytes);
+}
+
+feeders::TradeColumns ColumnSource::take_columns() {
   const auto numbers = [&](Field field) {
     return columns_.numbers[field].empty() ? nullptr : &columns_.numbers[field][batch_.first];
   };
-  return {times, &asset_numbers_[batch_.first - asset_rows_.first], numbers(Field::price),
+  return {take_times(), &asset_numbers_[batch_.first - asset_rows_.first], numbers(Field::price),
           numbers(Field::amount)};
 }
 
@@ -86,10 +110,7 @@ template <class Record>
 std::span<Record> ColumnSource::take(std::vector<Record>& records) {
   records.resize(batch_.size);
   const std::span batch(records);
-  spread(batch, columns_.times, batch_.first,
-         [unit_ns = columns_.time_unit_ns](Record& record, std::int64_t time) {
-           record.time_ns = to_ns(time, unit_ns);
-         });
+  spread(batch, take_times(), 0, [](Record& record, std::int64_t time_ns) { record.time_ns = time_ns; });
   spread(batch, asset_numbers_, batch_.first - asset_rows_.first,
          [](Record& record, std::uint32_t number) { record.asset = {number}; });
   spread(batch, columns_.positions, batch_.first,
@@ -131,17 +152,18 @@ void ColumnSource::reject(std::size_t index, Outcome cause) {
   constexpr std::size_t most_listed = 10;
   if (first_rejections_.size() == most_listed) return;
   const std::size_t row = batch_.first + (backwards_ ? batch_.size - 1 - index : index);
-  first_rejections_.push_back("row " + std::to_string(row) + ": " + explain(row, cause));
+  first_rejections_.push_back(fmt::format("row {}: {}", row, explain(row, cause)));
 }
 
 std::string ColumnSource::explain(std::size_t row, Outcome cause) const {
-  if (cause == Outcome::time_too_old && columns_.times[row] == INT64_MIN) return "the time is missing";
-  if (cause == Outcome::time_in_january_1970)
-    return "whole numbers are read as ns, so the time is in January 1970; for ms, use "
-           ".astype('datetime64[ms]')";
-  const bool may_be_absent = cause == Outcome::not_finite && contents().trades;
+  if (std::string fault = fault_of_asset(row); !fault.empty()) return fault;
+  if (const auto fault = columns_.time_faults.find(row); fault != columns_.time_faults.end())
+    return fault->second;
+  if (columns_.times[row] == missing_time) return "the time is missing or unreadable";
+  if (cause == Outcome::time_in_january_1970) return "the time is a small number, unlike the others";
+  if (cause == Outcome::not_finite && contents().bars) return "a value is missing, NaN or infinite";
   return feeders::explain_outcome(cause) +
-         (may_be_absent ? "; if NaN stands for no value, give nan_is_absent=True" : "");
+         (cause == Outcome::not_finite ? "; if NaN stands for no value, give nan_is_absent=True" : "");
 }
 
 feeders::FileContents ColumnSource::contents() const {

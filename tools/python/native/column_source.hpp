@@ -10,6 +10,7 @@
 #include "feeders/files/file_options.hpp"
 #include "feeders/source.hpp"
 #include "tools/python/native/assets_ahead.hpp"
+#include "tools/python/native/text_times.hpp"
 
 namespace tapeline::python {
 
@@ -17,6 +18,7 @@ namespace tapeline::python {
 struct Columns {
   std::span<const std::int64_t> times;
   std::int64_t time_unit_ns = 1;
+  TimeFaults time_faults;
   TextColumn* assets = nullptr;
   TextColumn* user_ids = nullptr;
   feeders::PerField<std::span<const double>> numbers;  // packed; a bar's volume is its `amount`
@@ -51,6 +53,8 @@ class ColumnSource final : public feeders::Source {
  private:
   RowRange range_after(std::size_t done, std::size_t most) const;
   void read_texts();
+  std::span<const std::int64_t> take_times();
+  std::string fault_of_asset(std::size_t row) const;
   feeders::TradeColumns take_columns();
   template <class Record>
   std::span<Record> take(std::vector<Record>& records);
@@ -59,6 +63,7 @@ class ColumnSource final : public feeders::Source {
   std::string explain(std::size_t row, Outcome cause) const;
 
   Columns columns_;
+  bool publishes_ = false;
   bool backwards_ = false;
   bool gives_columns_ = false;
   std::size_t assets_per_read_;

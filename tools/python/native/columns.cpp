@@ -1,12 +1,7 @@
-// Takes hold of the arrays that tapeline/_columns.py has prepared. It uses the buffer protocol and not
+// Takes hold of the arrays that tapeline/_table.py has prepared. It uses the buffer protocol and not
 // NumPy's own interface, so that one build serves every version of NumPy.
-#include <fmt/core.h>
-
-#include <tapeline/error.hpp>
-
-#include "feeders/files/causes.hpp"
-#include "feeders/files/settings.hpp"
-#include "tools/jobs/files.hpp"
+#include "ipc/engine_link.hpp"
+#include "tools/jobs/backtest.hpp"
 #include "tools/python/native/arrow_texts.hpp"
 #include "tools/python/native/bindings.hpp"
 #include "tools/python/native/numpy_texts.hpp"
@@ -54,32 +49,31 @@ std::optional<Texts> of_arrow(const py::capsule& stream) {
   return column ? std::optional(Texts{{}, std::move(column)}) : std::nullopt;
 }
 
-// As a file's are read, but for the order of day and month, which is not guessed.
-void parse_times(Texts& texts, const py::buffer& times_ns, const std::string& zone,
-                 const std::string& format) {
-  const feeders::Settings settings({.paths = {""}, .input_tz = zone, .time_format = format});
-  const feeders::Layout layout{.times = settings.times};
-  feeders::TimeParser parser(layout.times);
+// From their settings, or the name of an engine.
+ipc::ViewSummary summary_of(const py::object& views) {
+  if (!py::isinstance<py::str>(views)) {
+    const auto& arguments = views.cast<const jobs::ViewArguments&>();
+    return runtime::load_config(arguments.config_path, arguments.shortcuts).summary();
+  }
+  const auto engine = ipc::EngineLink::open(views.cast<std::string>());
+  if (!engine) ipc::throw_no_engine(views.cast<std::string>());
+  return engine->header().views;
+}
+
+TimeFaults read_texts_as_times(Texts& times, Texts* dates, const py::buffer& times_ns,
+                               const py::object& views, const std::string& zone, const std::string& format) {
+  const jobs::FileArguments files{{.input_tz = zone.empty() ? "UTC" : zone, .time_format = format},
+                                  !zone.empty()};
+  const feeders::FileOptions options = files.options_for(summary_of(views), 0, {});
   const py::buffer_info out = times_ns.request(/*writable=*/true);
   const WithoutGil released;
   SignalCheck check_signals;
-  std::vector<std::string_view> cells;
-  for (std::size_t first = 0; first < texts.column->size(); first += cells.size(), check_signals()) {
-    cells.resize(std::min(rows_per_read, texts.column->size() - first));
-    texts.column->read(first, cells);
-    for (std::size_t row = 0; row < cells.size(); ++row) {
-      const feeders::ParsedTime time = parser.parse(cells[row]);
-      if (time.fault != feeders::TimeFault::none) {
-        throw UsageError(fmt::format("row {}: {}", first + row,
-                                     feeders::explain_time(time.fault, {}, cells[row], layout)));
-      }
-      static_cast<std::int64_t*>(out.ptr)[first + row] = time.time_ns;
-    }
-  }
+  return read_times(*times.column, dates != nullptr ? dates->column.get() : nullptr, options,
+                    {static_cast<std::int64_t*>(out.ptr), times.column->size()}, std::ref(check_signals));
 }
 
 std::unique_ptr<HeldColumns> hold_columns(const py::dict& arrays, std::int64_t time_unit_ns,
-                                          std::int64_t bar_length_ns) {
+                                          TimeFaults time_faults, std::int64_t bar_length_ns) {
   auto held = std::make_unique<HeldColumns>();
   Columns& columns = held->columns;
   const auto take = [&]<class Value>(const std::string& name, std::span<const Value>& column) {
@@ -98,6 +92,7 @@ std::unique_ptr<HeldColumns> hold_columns(const py::dict& arrays, std::int64_t t
   columns.assets = take_texts("asset");
   columns.user_ids = take_texts("user_id");
   columns.time_unit_ns = time_unit_ns;
+  columns.time_faults = std::move(time_faults);
   columns.bar_length_ns = bar_length_ns;
   return held;
 }
@@ -115,8 +110,8 @@ void bind_columns(py::module_& module) {
       .def_static("of_bytes", of_fixed<char>)
       .def_static("of_characters", of_fixed<char32_t>)
       .def_static("of_codes", of_codes)
-      .def_static("of_arrow", of_arrow)
-      .def("parse_times", parse_times);
+      .def_static("of_arrow", of_arrow);
+  module.def("read_times", read_texts_as_times);
   py::class_<HeldColumns>(module, "Columns").def(py::init(&hold_columns));
   module.def("usual_name", usual_name);
   module.def("parse_bar_length_ns", jobs::parse_bar_length_ns);

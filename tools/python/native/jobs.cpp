@@ -61,11 +61,11 @@ py::tuple run(int kind, const jobs::ViewArguments& views, Over over) {
 }
 
 py::tuple run_columns(int kind, const jobs::ViewArguments& views, const HeldColumns& held, bool backwards,
-                      bool states_time_unit) {
+                      bool are_epochs) {
   return run(kind, views, [&](const auto& backtest, const jobs::Attendant& attendant, const auto& emit) {
     const bool needs_user_ids = static_cast<jobs::ResultKind>(kind) == jobs::ResultKind::alerts;
     ColumnSource source(held.columns, ColumnSource::ForBacktest{needs_user_ids, backwards});
-    const TimeLimits limits{wall_clock_ns() + backtest.config().max_future_ns, !states_time_unit};
+    const TimeLimits limits{wall_clock_ns() + backtest.config().max_future_ns, are_epochs};
     const Counts counts = backtest.over(
         source, limits, [&] { return source.contents(); }, emit);
     for (const std::string& rejection : source.first_rejections()) attendant.note(rejection);

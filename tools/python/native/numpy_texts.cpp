@@ -88,36 +88,45 @@ class ObjectTexts final : public TextColumn {
 
   // A few objects usually make up the whole column, so their addresses spare reading them.
   void number(std::size_t first, std::span<std::uint32_t> numbers, AssetNumbers& assets) override {
-    const WithGil gil;
-    known_.assign(known_slots, {});  // without the GIL, an address may have passed to another object
-    for (std::size_t row = 0; row < numbers.size(); ++row) {
-      const PyObject* const object = objects_[first + row];
-      Known& known = known_[reinterpret_cast<std::uintptr_t>(object) / 16 % known_slots];
-      if (known.object != object || object == nullptr) {
-        std::array text{text_at(first + row)};
-        copy_to_scratch(text);
-        known = {object, assets.number_of(text[0])};
-      }
-      numbers[row] = known.number;
+    for (std::size_t row = 0; row < numbers.size();) {
+      const WithGil gil;
+      known_.assign(known_slots, {});  // without the GIL, an address may have passed to another object
+      for (const std::size_t end = std::min(row + rows_per_hold, numbers.size()); row < end; ++row)
+        numbers[row] = number_at(first + row, assets);
     }
   }
 
   void check() override { has_longer_than(0); }
 
   bool has_longer_than(std::size_t bytes) override {
-    const WithGil gil;
     std::size_t longest = 0;
-    for (std::size_t row = 0; row < size(); ++row) longest = std::max(longest, text_at(row).size());
+    for (std::size_t row = 0; row < size();) {
+      const WithGil gil;
+      for (const std::size_t end = std::min(row + rows_per_hold, size()); row < end; ++row)
+        longest = std::max(longest, text_at(row).size());
+    }
     return longest > bytes;
   }
 
  private:
   static constexpr std::size_t known_slots = 4093;
+  static constexpr std::size_t rows_per_hold = 1 << 18;  // of the GIL: a few ms
 
   struct Known {
     const PyObject* object = nullptr;
     std::uint32_t number = 0;
   };
+
+  std::uint32_t number_at(std::size_t row, AssetNumbers& assets) {
+    const PyObject* const object = objects_[row];
+    Known& known = known_[reinterpret_cast<std::uintptr_t>(object) / 16 % known_slots];
+    if (known.object != object || object == nullptr) [[unlikely]] {
+      std::array text{text_at(row)};
+      copy_to_scratch(text);
+      known = {object, assets.number_of(text[0])};
+    }
+    return known.number;
+  }
 
   std::string_view text_at(std::size_t row) const {
     if (constexpr std::size_t lead = 16; row + lead < size()) __builtin_prefetch(objects_[row + lead]);

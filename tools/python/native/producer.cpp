@@ -10,7 +10,16 @@
 namespace tapeline::python {
 namespace {
 
-using Handle = ClientHandle<Producer>;
+struct Figures {
+  std::uint64_t published = 0;
+  std::uint64_t new_epochs = 0;
+
+  Figures() = default;
+  explicit Figures(const Producer& producer)
+      : published(producer.published()), new_epochs(producer.new_epochs()) {}
+};
+
+using Handle = ClientHandle<Producer, Figures>;
 
 // In both of these the asset comes last: converting a number may run code that closes the handle.
 Trade to_trade(QuickCall call, Handle& handle) {
@@ -111,8 +120,11 @@ void bind_producer(py::module_& module) {
           py::arg("key"), "Later positions belong to this source, and not to the feed's name.")
       .def("close", &Handle::close, "The engine still applies all that was published.")
       .def_property_readonly("closed", &Handle::is_closed)
-      .def_property_readonly("published", [](Handle& handle) { return handle.get().published(); })
-      .def_property_readonly("new_epochs", [](Handle& handle) { return handle.get().new_epochs(); });
+      .def_property_readonly(
+          "published", [](Handle& handle) { return handle.figures().published; }, "How many records so far.")
+      .def_property_readonly(
+          "new_epochs", [](Handle& handle) { return handle.figures().new_epochs; },
+          "How often it has gone over to an engine that may lack some of its records.");
   add_method<to_trade, true>(type, "publish",
                              "publish($self, time_ns, asset, price=None, amount=None, user_id=None, "
                              "trade_id=None, position=None)\n--\n\n"

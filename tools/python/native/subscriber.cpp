@@ -39,20 +39,37 @@ class TupleWriter {
   absl::InlinedVector<py::object, 16> items_;
 };
 
+struct SubscriberFigures {
+  Cursor cursor;
+  std::uint64_t missed = 0;
+  std::uint64_t new_epochs = 0;
+
+  SubscriberFigures() = default;
+  template <class Result>
+  explicit SubscriberFigures(const Subscriber<Result>& subscriber)
+      : cursor(subscriber.cursor()), missed(subscriber.missed()), new_epochs(subscriber.new_epochs()) {}
+};
+
 template <class Result>
-class Handle : public ClientHandle<Subscriber<Result>> {
+class Handle : public ClientHandle<Subscriber<Result>, SubscriberFigures> {
  public:
   Handle(py::type tuple_type, SubscriberOptions options)
-      : ClientHandle<Subscriber<Result>>("Subscriber", std::move(options)),
-        tuple_type_(std::move(tuple_type)) {}
+      : Handle::ClientHandle("Subscriber", std::move(options)), tuple_type_(std::move(tuple_type)) {}
 
-  // Signals come before taking a result, so that Ctrl-C loses none.
+  std::string cursor() { return (held_ ? cursor_before_held_ : this->figures().cursor).to_string(); }
+
   py::object wait(std::optional<double> seconds) {
     if (PyErr_CheckSignals() != 0) throw PendingError();
     const auto timeout = to_timeout(seconds).value_or(std::chrono::nanoseconds::max());
-    std::optional<Result> result = this->get().poll();
-    if (!result && timeout.count() != 0)
-      result = this->without_gil([&](Subscriber<Result>& subscriber) { return subscriber.wait(timeout); });
+    Subscriber<Result>& subscriber = this->get();
+    if (!held_) held_ = subscriber.poll();
+    if (!held_ && timeout.count() != 0) {
+      cursor_before_held_ = subscriber.cursor();
+      held_ = this->without_gil([&](Subscriber<Result>& waiting) { return waiting.wait(timeout); });
+      // Left to the interpreter, a Ctrl-C during the wait would drop the result on its way to the caller.
+      if (PyErr_CheckSignals() != 0) throw PendingError();
+    }
+    const std::optional<Result> result = std::exchange(held_, std::nullopt);
     if (!result) return py::none();
     TupleWriter writer;
     output::put_fields(output::live_row(*result), writer);
@@ -61,6 +78,8 @@ class Handle : public ClientHandle<Subscriber<Result>> {
 
  private:
   py::type tuple_type_;
+  std::optional<Result> held_;  // taken, but not yet given
+  Cursor cursor_before_held_;
 };
 
 template <class Result>
@@ -78,10 +97,10 @@ void bind_subscriber_of(py::module_& module, const char* name) {
       .def("close", [](Self& self) { self.close(); })
       .def("check_open", [](Self& self) { self.get(); })
       .def("closed", [](Self& self) { return self.is_closed(); })
-      .def("cursor", [](Self& self) { return self.get().cursor().to_string(); })
+      .def("cursor", &Self::cursor)
       .def("engine_state", [](Self& self) { return name_of(self.get().engine_state()); })
-      .def("missed", [](Self& self) { return self.get().missed(); })
-      .def("new_epochs", [](Self& self) { return self.get().new_epochs(); });
+      .def("missed", [](Self& self) { return self.figures().missed; })
+      .def("new_epochs", [](Self& self) { return self.figures().new_epochs; });
 }
 
 }  // namespace

@@ -5,8 +5,6 @@
 #include <string>
 #include <type_traits>
 
-#include <fmt/core.h>
-
 #include <tapeline/error.hpp>
 #include <tapeline/text.hpp>
 
@@ -107,10 +105,9 @@ TextColumnPointer coded_by(Codes codes, Validity validity, TextColumnPointer dic
 }  // namespace
 
 std::uint32_t AssetNumbers::add(std::string_view name) {
-  if (name.empty()) throw UsageError("the asset is missing from a row");
   if (!feeders::is_asset_name(name)) {
-    throw UsageError(fmt::format("the asset {} is not UTF-8 of at most {} bytes", feeders::excerpt(name),
-                                 max_asset_bytes));
+    if (bad_number_ == feeders::ChunkAssets::none) bad_number_ = assets_.add("\xFF");  // which is not UTF-8
+    return bad_number_;
   }
   if (assets_.names().size() == max_assets) throw UsageError(std::string(describe(Outcome::too_many_assets)));
   return assets_.add(name);

@@ -15,11 +15,13 @@ namespace tapeline::python {
 // Numbers names in the order in which they first come.
 class AssetNumbers {
  public:
-  // The name is padded, as TextColumn::read() leaves it. Throws UsageError if it cannot be an asset's.
+  // The name is padded, as TextColumn::read() leaves it. All that cannot be an asset's share one number.
   std::uint32_t number_of(std::string_view name) {
     const std::uint32_t number = assets_.find(name);
     return number != feeders::ChunkAssets::none ? number : add(name);
   }
+
+  std::uint32_t bad_number() const { return bad_number_; }
 
   // Their text never moves.
   const std::vector<std::string_view>& names() const { return assets_.names(); }
@@ -28,6 +30,7 @@ class AssetNumbers {
   std::uint32_t add(std::string_view name);
 
   feeders::ChunkAssets assets_;
+  std::uint32_t bad_number_ = feeders::ChunkAssets::none;
 };
 
 class TextColumn {

@@ -4,7 +4,7 @@ from ._errors import BadRows, Error, InputWarning, MustResume, UsageError
 from ._jobs import query, run
 from ._native import __version__
 from ._producer import Producer
-from ._results import Alert, Average, Candle, Counts
+from ._results import Alert, Average, Candle, Columns, Counts
 from ._subscriber import Subscriber
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Average",
     "BadRows",
     "Candle",
+    "Columns",
     "Counts",
     "Error",
     "InputWarning",

@@ -1,13 +1,13 @@
 """One column, from NumPy, pandas, Polars, PyArrow or a list, in a form that the C++ code reads.
 
-None of the last three is imported: each is known by what it offers. Only what needs converting is copied.
+None of those libraries but NumPy is imported: each is known by what it offers. Only what needs converting is
+copied.
 """
 
 import operator
 import sys
 from collections.abc import Callable
-from datetime import UTC, date, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,61 +19,28 @@ Column = Any
 Mask = NDArray[np.bool_] | None  # true where there is no value
 
 
-class Times(NamedTuple):
-    values: NDArray[np.int64]
-    unit_ns: int = 1
-    states_unit: bool = True
-
-
-def times(column: Column, zone: str | None, time_format: str | None) -> Times:
-    if getattr(getattr(column, "dtype", None), "tz", None) is not None:
-        column = column.values  # pandas gives UTC so, and otherwise an object for each row
-    if _holds_text(column):
-        values = np.empty(len(column), np.int64)
-        texts(column, "time").parse_times(values, zone or "UTC", time_format or "")
-        return Times(values)
-    if zone or time_format:
-        raise UsageError(
-            "`input_tz` and `time_format` are for times that are text; others carry their own zone"
-        )
-    array = _flat(column, "time")
-    if array.dtype.kind == "M":
-        return _of_datetime64(array)
-    if array.dtype.kind == "O" and len(array) != 0 and isinstance(array[0], date):
-        return Times(np.array([time_ns(-(2**63) if value is None else value) for value in array], np.int64))
-    values, absent = _converted(column, "time", "datetime64, whole ns or text", np.int64, operator.index)
-    return Times(values if absent is None else np.where(absent, np.iinfo(np.int64).min, values), 1, False)
-
-
-def time_ns(value: str | int | date | np.datetime64) -> int:
-    """With no zone, it is in UTC. It is held at the limits of 64 bits."""
-    return max(-(2**63), min(_unbounded_ns(value), 2**63 - 1))
-
-
-def _unbounded_ns(value: str | int | date | np.datetime64) -> int:
-    if hasattr(value, "to_datetime64"):  # pandas's, which has ns
-        value = value.to_datetime64()
-    if isinstance(value, str):
-        return _native.parse_time_ns(value)
-    if isinstance(value, np.datetime64):
-        scaled = _of_datetime64(np.array([value]))
-        return int(scaled.values[0]) * scaled.unit_ns
-    if isinstance(value, date):
-        moment = value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
-        since_1970 = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime(1970, 1, 1, tzinfo=UTC)
-        return since_1970 // timedelta(microseconds=1) * 1000
-    return operator.index(value)
-
-
 def numbers(column: Column, field: str, *, nan_is_absent: bool) -> NDArray[np.float64]:
-    values, absent = _converted(column, field, "numbers", np.float64, _to_float)
+    array, absent = _split_nulls(column, field)
+    if array.dtype.kind == "O":
+        array = _converted(array, absent, _to_float, field, "numbers")
+    elif array.dtype.kind not in "fiu":
+        raise wrong_type(field, "numbers", array.dtype)
+    values = np.require(array, np.float64, ("C", "A"))
     if nan_is_absent:
-        absent = np.isnan(values) if absent is None else absent | np.isnan(values)
+        absent = _either(absent, np.isnan(values))
     return values if absent is None else np.where(absent, _native.ABSENT, values)
 
 
 def ids(column: Column, field: str) -> tuple[NDArray[np.uint64], Mask]:
-    return _converted(column, field, "whole numbers", np.uint64, operator.index)
+    array, absent = values_of(column, field)
+    array = _whole_if_exact(array)
+    if array.dtype.kind == "O":
+        array = _converted(array, absent, operator.index, field, "whole numbers")
+    elif array.dtype.kind not in "iu":
+        raise wrong_type(field, "whole numbers", array.dtype)
+    if array.dtype.kind != "u" and len(array) != 0 and not 0 <= int(array.min()) <= int(array.max()) < 2**64:
+        raise UsageError(f"the {field} column holds a number that is not from 0 to 2**64 - 1")
+    return np.require(array, np.uint64, ("C", "A")), absent
 
 
 def texts(column: Column, field: str) -> _native.Texts:
@@ -82,21 +49,23 @@ def texts(column: Column, field: str) -> _native.Texts:
         return _native.Texts.of_codes(np.ascontiguousarray(column.codes), texts(column.categories, field))
     if str(getattr(getattr(column, "dtype", None), "storage", "")).startswith("pyarrow"):
         column = column.__arrow_array__()
-    if hasattr(column, "__arrow_c_stream__"):
-        found = _native.Texts.of_arrow(column.__arrow_c_stream__())
-        if found is not None:
-            return found
-    column, absent = _split_absent(column)
-    array = _flat(column, field)
-    if array.dtype.kind in "iu" and field == "user_id":
-        array = array.astype(bytes)
-    if array.dtype.kind == "f" and np.isnan(array).all():  # as pandas reads an empty column
-        array = np.full(len(array), None)
+    if hasattr(column, "__arrow_c_stream__") and (
+        found := _native.Texts.of_arrow(column.__arrow_c_stream__())
+    ):
+        return found
+    if head(column, field).dtype.kind == "O":
+        return _of_objects(flat(column, field), field)
+
+    array, absent = values_of(column, field)
+    is_empty = len(array) == 0 or (absent is not None and absent.all())
+    if is_empty or (field == "user_id" and _whole_if_exact(array).dtype.kind in "iu"):
+        array = as_text(array)
     if array.dtype.kind not in "OSTU":
-        raise _wrong_type(field, "text", array.dtype)
+        raise TypeError(
+            f"the {field} column must hold text, not {array.dtype}; if it is meant so, convert it"
+        )
     if array.dtype.kind in "OT" or absent is not None or array.itemsize == 0:
-        array = np.ascontiguousarray(array if absent is None else np.where(absent, None, array), object)  # type: ignore[call-overload]
-        return _native.Texts.of_objects(array, _pandas_missing(), field)
+        return _of_objects(array if absent is None else np.where(absent, np.array(None), array), field)
     array = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
     if array.dtype.kind == "S":
         return _native.Texts.of_bytes(array, array.itemsize)
@@ -107,44 +76,61 @@ def same_text(text: str, rows: int) -> _native.Texts:
     return _native.Texts.of_codes(np.zeros(rows, np.int8), texts([text], "asset"))
 
 
-def _holds_text(column: Column) -> bool:
-    first = _flat(getattr(column, "array", column)[:1], "time")
-    return len(first) != 0 and isinstance(first[0], str | bytes)
+def as_text(array: NDArray[Any]) -> NDArray[Any]:
+    return _whole_if_exact(array).astype(str)
 
 
-def _of_datetime64(array: NDArray[Any]) -> Times:
-    unit, count = np.datetime_data(array.dtype)
-    if unit not in ("D", "h", "m", "s", "ms", "us", "ns") or count != 1:
-        unit = "D" if unit in ("Y", "M", "W") else "ns"
-    values = np.require(array, f"datetime64[{unit}]", ("C", "A")).view(np.int64)
-    return Times(values, int(np.timedelta64(1, unit) // np.timedelta64(1, "ns")))
+def values_of(column: Column, field: str) -> tuple[NDArray[Any], Mask]:
+    """Not for prices and amounts. NaN too is absent, since that is how pandas reads a blank."""
+    array, absent = _split_nulls(column, field)
+    if array.dtype.kind == "f" and (is_nan := np.isnan(array)).any():
+        return np.where(is_nan, 0, array), _either(absent, is_nan)
+    return array, absent
+
+
+def head(column: Column, field: str) -> NDArray[Any]:
+    """Enough to tell what it holds."""
+    column = getattr(column, "array", column)
+    return flat(column if isinstance(column, np.ndarray) else column[:100], field)[:100]
+
+
+def flat(column: Column, field: str) -> NDArray[Any]:
+    # NumPy would give a list's items one type, and so round large ids, or turn numbers into text.
+    array = np.asarray(column, object if isinstance(column, list | tuple) else None)
+    if array.ndim != 1:
+        raise UsageError(f"the {field} column must have one dimension, not {array.ndim}")
+    return array
+
+
+def wrong_type(field: str, wanted: str, found: object) -> TypeError:
+    return TypeError(f"the {field} column must hold {wanted}, not {found}")
+
+
+def _of_objects(array: NDArray[Any], field: str) -> _native.Texts:
+    if field == "user_id" and any(isinstance(value, int | np.integer) for value in array[:100]):
+        array = np.array(
+            [str(value) if isinstance(value, int | np.integer) else value for value in array], object
+        )
+    return _native.Texts.of_objects(np.ascontiguousarray(array, object), _pandas_missing(), field)
+
+
+def _whole_if_exact(array: NDArray[Any]) -> NDArray[Any]:
+    if array.dtype.kind != "f":
+        return array
+    is_exact = (np.abs(array) < 2 ** (np.finfo(array.dtype).nmant + 1)) & (array == np.trunc(array))
+    return array.astype(np.int64) if is_exact.all() else array
 
 
 def _converted(
-    column: Column, field: str, wanted: str, dtype: type[Any], convert: Callable[[Any], object]
-) -> tuple[NDArray[Any], Mask]:
-    """`convert` is for Python objects. It raises TypeError for one of the wrong type."""
-    column, absent = _split_absent(column)
-    array = _flat(column, field)
-    if array.dtype.kind == "O":
-        missing = _pandas_missing()
-        is_none = np.array([value is None or value is missing for value in array], bool)
-        absent = is_none if absent is None else absent | is_none
-        try:
-            array = np.array(
-                [0 if none else convert(value) for value, none in zip(array, absent, strict=True)], object
-            )
-        except TypeError as error:
-            raise _wrong_type(field, wanted, f"other objects ({error})") from None
-    elif len(array) != 0 and array.dtype.kind not in ("fiu" if dtype is np.float64 else "iu"):
-        raise _wrong_type(field, wanted, array.dtype)
-    if dtype is not np.float64 and array.dtype != dtype and len(array) != 0:
-        limits = np.iinfo(dtype)
-        if int(array.min()) < limits.min or int(array.max()) > limits.max:
-            raise UsageError(
-                f"the {field} column holds a number that is not from {limits.min} to {limits.max}"
-            )
-    return np.require(array, dtype, ("C", "A")), absent
+    objects: NDArray[Any], absent: Mask, convert: Callable[[Any], object], field: str, wanted: str
+) -> NDArray[Any]:
+    try:
+        values = [
+            0 if absent is not None and absent[row] else convert(each) for row, each in enumerate(objects)
+        ]
+    except TypeError as error:
+        raise wrong_type(field, wanted, f"other objects ({error})") from None
+    return np.array(values, object)
 
 
 def _to_float(value: Any) -> float:
@@ -153,10 +139,8 @@ def _to_float(value: Any) -> float:
     return float(value)
 
 
-def _split_absent(column: Column) -> tuple[Column, Mask]:
+def _split_nulls(column: Column, field: str) -> tuple[NDArray[Any], Mask]:
     """Takes apart a column that marks its absent values, which NumPy would turn into NaN."""
-    if isinstance(column, np.ma.MaskedArray):
-        return column.data, np.full(column.shape, column.mask)
     nulls = getattr(column, "null_count", 0)  # Polars and PyArrow
     if nulls() if callable(nulls) else nulls:
         absent = np.ascontiguousarray(column.is_null())
@@ -165,23 +149,20 @@ def _split_absent(column: Column) -> tuple[Column, Mask]:
         absent = np.ascontiguousarray(column.isna())
         present = column.dropna().to_numpy(column.dtype.numpy_dtype)
     else:
-        return column, None
-    values = np.zeros(len(absent), present.dtype)
+        array = flat(column, field)
+        masked = np.full(len(array), column.mask) if isinstance(column, np.ma.MaskedArray) else None
+        if array.dtype.kind != "O":
+            return array, masked
+        missing = _pandas_missing()
+        return array, _either(masked, np.array([each is None or each is missing for each in array], bool))
+    values = np.zeros(len(absent), present.dtype if len(present) != 0 else np.int64)
     values[~absent] = present
     return values, absent
 
 
-def _flat(column: Column, field: str) -> NDArray[Any]:
-    # NumPy would give a list's items one type, and so round large ids, or turn numbers into text.
-    array = np.asarray(column, object if isinstance(column, list | tuple) else None)
-    if array.ndim != 1:
-        raise UsageError(f"the {field} column must have one dimension, not {array.ndim}")
-    return array
+def _either(absent: Mask, more: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return more if absent is None else absent | more
 
 
 def _pandas_missing() -> object:
     return getattr(sys.modules.get("pandas"), "NA", None)
-
-
-def _wrong_type(field: str, wanted: str, found: object) -> TypeError:
-    return TypeError(f"the {field} column must hold {wanted}, not {found}")

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from numbers import Real
+from typing import Any
 
 from ._results import Columns
 
@@ -28,6 +30,16 @@ class BadRows(Error):
 
 class InputWarning(UserWarning):
     """Some of the input was not used."""
+
+
+def check_type(argument: str, value: object, allowed: Any, wanted: str) -> None:
+    if not isinstance(value, allowed):
+        raise TypeError(f"`{argument}` must be {wanted}, not {type(value).__name__}")
+
+
+def check_client(engine: str, timeout: float | None) -> None:
+    check_type("engine", engine, str, "a str")
+    check_type("timeout", timeout, Real | None, "a number of seconds")
 
 
 def place_among(choices: Sequence[str], choice: str, argument: str) -> int:

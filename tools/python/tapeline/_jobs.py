@@ -3,21 +3,21 @@
 import operator
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Literal
 
 import numpy as np
 
 from . import _native
-from ._arrays import time_ns
 from ._errors import BadRows, InputWarning, UsageError, arguments_for_flags, place_among, without_flags
 from ._output import to_columns
 from ._results import Columns
-from ._table import Reading, Table, records_of
+from ._table import Reading, Table, length_of_bars_ns, records_of
+from ._times import bound_ns, falls
 
 Path = str | os.PathLike[str]
-Time = str | int | date | np.datetime64
+Time = str | float | date | np.datetime64
 
 
 def run(
@@ -49,8 +49,17 @@ def run(
 ) -> Columns:
     """Applies the engine's views to a data frame, a dict of columns, files, or the directory `data`.
 
-    The keywords are the flags of `tapeline run`. The result is a dict of NumPy arrays, ready for
-    `pandas.DataFrame`. If rows are rejected, BadRows is raised at the end, and holds the result.
+    The result is a dict of NumPy arrays, ready for `pandas.DataFrame`. If rows are rejected, BadRows is
+    raised at the end, and holds the result. The keywords are the flags of `tapeline run`:
+
+    alerts    at or above `quantile` (0.99) of `days` (30), once there are `min_days` and `min_trades` (1)
+    candles   of `interval` (1m and 4h), with days that start at `offset` (0) in `tz` (UTC)
+    averages  of the `last` values (10), `weighted` by amount or not
+    config    a TOML file of named views, in place of those three
+    input     `columns` names them, as {"time": "T"}; `asset` stands in for that column; `bar_length` is such
+              as "1m"; `input_tz` (UTC) is the zone of times that have none; `time_format` is strptime's;
+              `signed_amounts` takes the size of negative ones; `nan_is_absent` reads NaN as no value;
+              for files, `decimal` settles 1,234, and `rejects` keeps the bad rows
     """
     kind = place_among(("alerts", "candles", "averages"), emit, "emit")
     place_among(("raise", "warn"), on_bad_rows, "on_bad_rows")
@@ -125,8 +134,8 @@ def query(
             "default" if engine is None else engine,
             _path(data),
             assets,
-            _bound_ns(since, -(2**63)),
-            _bound_ns(until, 2**63 - 1),
+            -(2**63) if since is None else bound_ns(since, "since"),
+            2**63 - 1 if until is None else bound_ns(until, "until"),
             interval or "",
             "" if quantile is None else _text(quantile),
             2**64 - 1 if limit is None else min(limit, 2**64 - 1),
@@ -136,10 +145,16 @@ def query(
 
 
 def _run_table(kind: int, views: _native.Views, table: Table, reading: Reading) -> "_native.Outcome":
-    records = records_of(table, reading)
-    times = records.times.values
-    newest_first = len(times) > 1 and times[0] > times[-1] and (times[:-1] >= times[1:]).all()
-    return _native.run_columns(kind, views, records.columns, bool(newest_first), records.times.states_unit)
+    records = records_of(table, reading, views)
+    times = records.times
+    gathered, notes, rejected = _native.run_columns(
+        kind, views, records.columns, falls(times.values), times.are_epochs
+    )
+    return (
+        gathered,
+        ["the rows name their assets, so `asset` is not used"] * records.ignores_asset + notes,
+        rejected,
+    )
 
 
 def _file_options(reading: Reading) -> dict[str, object]:
@@ -152,7 +167,7 @@ def _file_options(reading: Reading) -> dict[str, object]:
         columns=named, asset=reading.asset, input_tz=reading.input_tz, time_format=reading.time_format
     )
     if reading.bar_length:
-        options["bar_length_ns"] = _native.parse_bar_length_ns(reading.bar_length)
+        options["bar_length_ns"] = length_of_bars_ns(reading)
     return options
 
 
@@ -160,10 +175,16 @@ def _paths_in(source: object) -> list[bytes]:
     """Empty if it is a table."""
     if isinstance(source, str | bytes | os.PathLike):
         return [_path(source)]
-    if isinstance(source, list | tuple) and not source:
+    is_listed = isinstance(source, list | tuple | Iterator) and not hasattr(source, "read")  # as from glob()
+    paths = list(source) if is_listed else []  # type: ignore[call-overload]
+    if is_listed and not paths:
         raise UsageError("the list of files is empty")
-    is_listed = isinstance(source, list | tuple) or hasattr(source, "__next__")  # as from glob()
-    return [_path(path) for path in source] if is_listed else []  # type: ignore[attr-defined]
+    for path in paths:
+        if not isinstance(path, str | bytes | os.PathLike):
+            raise TypeError(
+                f"a list must hold paths, not {type(path).__name__}; for rows, give one data frame"
+            )
+    return list(map(_path, paths))
 
 
 def _path(path: "Path | bytes | None") -> bytes:
@@ -175,16 +196,6 @@ def _path(path: "Path | bytes | None") -> bytes:
     return encoded
 
 
-def _bound_ns(time: Time | None, otherwise: int) -> int:
-    if time is None:
-        return otherwise
-    if time != time:
-        raise UsageError(f"{time} is not a time")
-    if isinstance(time, int | np.integer) and 0 < time < 31 * 86_400 * 10**9:
-        raise UsageError(f"a whole number is read as ns, so {time} is in January 1970; give it as a str")
-    return time_ns(time)
-
-
 def _given(**settings: object) -> dict[str, str]:
     return {name: _text(value) for name, value in settings.items() if value is not None}
 
@@ -194,7 +205,7 @@ def _text(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, float | np.floating):
-        return np.format_float_positional(value, trim="-")
+        return np.format_float_positional(value, precision=15, trim="-")  # 99.9 / 100 is 0.999
     return ",".join(value) if isinstance(value, list | tuple) else str(value)
 
 

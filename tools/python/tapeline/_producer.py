@@ -5,7 +5,7 @@ from typing import Self
 
 from . import _native
 from ._arrays import Column
-from ._errors import InputWarning, UsageError, arguments_for_flags
+from ._errors import InputWarning, UsageError, arguments_for_flags, check_client, check_type
 from ._results import Counts
 from ._table import Reading, Table, field_named, records_of
 
@@ -19,6 +19,8 @@ class Producer(_native.Producer):
 
     def __init__(self, feed: str = "", *, engine: str = "default", timeout: float | None = None) -> None:
         """Waits for the engine, now and if it ends, for `timeout` seconds or for ever."""
+        check_client(engine, timeout)
+        check_type("feed", feed, str, "a str")
         super().__init__(engine, feed, timeout)
         self._engine = engine
         self._rejections_told = 0
@@ -30,6 +32,9 @@ class Producer(_native.Producer):
         *,
         columns: Mapping[str, str] | None = None,
         bar_length: str | None = None,
+        input_tz: str | None = None,
+        time_format: str | None = None,
+        signed_amounts: bool = False,
         nan_is_absent: bool = False,
         **arrays: Column,
     ) -> None:
@@ -42,8 +47,11 @@ class Producer(_native.Producer):
             table = {field_named(name): column for name, column in arrays.items()}
         elif arrays:
             raise UsageError(f"give a table or columns, not both: {', '.join(arrays)}")
+        reading = Reading(columns, asset, bar_length, input_tz, time_format, signed_amounts, nan_is_absent)
         with arguments_for_flags():
-            records = records_of(table, Reading(columns, asset, bar_length, nan_is_absent=nan_is_absent))
+            records = records_of(table, reading, self._engine)
+        if records.ignores_asset:
+            raise UsageError("the table has an asset column; drop that, or `asset`")
         self._publish_columns(records.columns)
 
     def flush(self) -> Counts:

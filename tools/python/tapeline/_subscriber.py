@@ -1,7 +1,7 @@
 from typing import Generic, Literal, Self, TypeVar, overload
 
 from . import _native
-from ._errors import UsageError, place_among
+from ._errors import UsageError, check_client, check_type, place_among
 from ._results import Alert, Average, Candle
 
 Result = TypeVar("Result", Alert, Candle, Average)
@@ -67,11 +67,13 @@ class Subscriber(Generic[Result]):
         place_among(list(_TOPICS), topic, "topic")
         if forming and topic != "candles":
             raise UsageError("`forming` is for candles")
-        if not isinstance(cursor, str | None):
-            raise TypeError(f"`cursor` must be a str, not {type(cursor).__name__}")
+        check_client(engine, timeout)
+        check_type("cursor", cursor, str | None, "a str")
         native, result = _TOPICS[topic]
         idling = place_among(("adaptive", "spin", "sleep"), idle, "idle")
-        self._native: _native.Subscriber[Result] = native(result, engine, cursor, forming, idling, timeout)
+        self._native: _native.Subscriber[Result] = native(
+            result, engine, cursor and cursor.strip(), forming, idling, timeout
+        )
 
     def poll(self) -> Result | None:
         """The next result, if one is there."""
@@ -83,7 +85,7 @@ class Subscriber(Generic[Result]):
 
     @property
     def cursor(self) -> str:
-        """Just after the last result received."""
+        """Just after the last result received. It can be read at any time, even after `close()`."""
         return self._native.cursor()
 
     @property

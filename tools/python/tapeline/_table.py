@@ -1,18 +1,19 @@
 """Finds the columns of trades or bars in a data frame or a mapping."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping, Set, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _arrays, _native
 from ._arrays import Column
-from ._errors import UsageError
+from ._errors import UsageError, check_type
+from ._times import Rules, Times, times_of
 
 Table = Any  # a data frame, a structured array, or a mapping of names to columns
 
 BAR_PRICES = ("open", "high", "low", "close")
-FIELDS = ("time", "asset", "price", "amount", "user_id", "trade_id", "position", *BAR_PRICES)
+FIELDS = ("time", "date", "asset", "price", "amount", "user_id", "trade_id", "position", *BAR_PRICES)
 
 
 class Reading(NamedTuple):
@@ -29,7 +30,8 @@ class Reading(NamedTuple):
 
 class Records(NamedTuple):
     columns: _native.Columns
-    times: _arrays.Times
+    times: Times
+    ignores_asset: bool  # the argument, since the rows name theirs
 
 
 def field_named(name: str) -> str:
@@ -40,9 +42,11 @@ def field_named(name: str) -> str:
     return usual[0]
 
 
-def records_of(table: Table, reading: Reading) -> Records:
+def records_of(table: Table, reading: Reading, views: _native.Views | str) -> Records:
+    """`views` may be the name of the engine that has them."""
     columns = _find_columns(table, reading)
     is_bars = _holds_bars(columns, reading)
+    ignores_asset = reading.asset is not None and "asset" in columns
     asset = columns.pop("asset") if isinstance(columns.get("asset"), str) else reading.asset
     rows = _common_length(columns)
     if "asset" not in columns and asset is None:
@@ -50,7 +54,9 @@ def records_of(table: Table, reading: Reading) -> Records:
             "there is no asset column; name it in `columns`, or give the asset's name as `asset`"
         )
 
-    times = _arrays.times(columns["time"], reading.input_tz, reading.time_format)
+    times = times_of(
+        columns["time"], columns.get("date"), Rules(views, reading.input_tz, reading.time_format)
+    )
     arrays: dict[str, object] = {"time": times.values}
     for field in (*BAR_PRICES, "amount") if is_bars else ("price", "amount"):
         if field in columns:
@@ -69,8 +75,13 @@ def records_of(table: Table, reading: Reading) -> Records:
             arrays["lacks_trade_id"] = absent
     if "position" in columns:
         arrays["position"] = _positions(columns["position"])
-    length_ns = _native.parse_bar_length_ns(reading.bar_length) if reading.bar_length else 0
-    return Records(_native.Columns(arrays, times.unit_ns, length_ns), times)
+    length_ns = length_of_bars_ns(reading) or 0
+    return Records(_native.Columns(arrays, times.unit_ns, times.faults, length_ns), times, ignores_asset)
+
+
+def length_of_bars_ns(reading: Reading) -> int | None:
+    check_type("bar_length", reading.bar_length, str | None, "text such as '1m'")
+    return _native.parse_bar_length_ns(reading.bar_length) if reading.bar_length else None
 
 
 def _usual_name(name: str, *, by_hand: bool) -> tuple[str, int] | None:
@@ -78,35 +89,52 @@ def _usual_name(name: str, *, by_hand: bool) -> tuple[str, int] | None:
     # Ids that repeat across exchanges would drop trades, and a frame's `position` may be a holding.
     if by_hand and name in ("trade_id", "position"):
         return name, 0
-    # `run` gives candles a `start`, so that they can go in again as bars.
-    field, rank = _native.usual_name({"time_ns": "time", "start": "date"}.get(name, name)) or ("", 0)
-    return ("time" if field == "date" else field, rank) if field else None
+    return _native.usual_name("time" if name == "time_ns" else name)
 
 
 def _find_columns(table: Table, reading: Reading) -> dict[str, Column]:
-    names = _names_in(table)
+    check_type("columns", reading.columns, Mapping | None, "a dict such as {'time': 'T'}")
+    levels = _index_levels(table)
+    names = [*_names_in(table), *levels]
     usual = [(_usual_name(str(name), by_hand=isinstance(table, Mapping)), name) for name in names]
     ranked = sorted(((found, name) for found, name in usual if found), key=lambda each: each[0][1])
     chosen = {found[0]: name for found, name in reversed(ranked)}
-    if reading.columns is not None and not isinstance(reading.columns, Mapping):
-        raise TypeError("`columns` maps fields to the names of columns, such as {'time': 'T'}")
+    for name, level in levels.items():
+        if "time" not in chosen and level.dtype.kind == "M":
+            chosen["time"] = name
     for key, name in (reading.columns or {}).items():
         if name not in names:
             raise UsageError(f"there is no column {name!r}; there are {_listed(names)}")
         chosen[field_named(key)] = name
-    columns = {field: table[name] for field, name in chosen.items() if table[name] is not None}
+    found = {field: levels[name] if name in levels else table[name] for field, name in chosen.items()}
+    columns = {field: column for field, column in found.items() if column is not None}
 
-    index = getattr(table, "index", None)
-    if "time" not in columns and getattr(getattr(index, "dtype", None), "kind", None) == "M":
-        columns["time"] = index
+    if "time" not in columns and "date" in columns:
+        columns["time"] = columns.pop("date")
     if "time" not in columns:
         raise UsageError(f"there is no time column among {_listed(names)}; name it in `columns`")
+    if not columns.keys() & {"price", "amount", *BAR_PRICES}:
+        raise UsageError(f"there is no price or amount column among {_listed(names)}; name one in `columns`")
     return columns
+
+
+def _index_levels(table: Table) -> dict[Any, Column]:
+    """Those of a pandas index that have a name of their own, or hold times."""
+    if not hasattr(getattr(table, "index", None), "get_level_values"):
+        return {}
+    levels = [table.index.get_level_values(place) for place in range(table.index.nlevels)]
+    return {
+        level.name or "the index": level
+        for level in levels
+        if (level.name not in table.columns if level.name else level.dtype.kind == "M")
+    }
 
 
 def _names_in(table: Table) -> list[Any]:
     if isinstance(table, Mapping):
         return list(table)
+    if hasattr(type(table), "collect"):
+        raise TypeError(f"a {type(table).__name__} holds no rows; give its collect()")
     names = getattr(table, "column_names", None) or getattr(getattr(table, "dtype", None), "names", None)
     if names is None and (names := getattr(table, "columns", None)) is None:
         raise TypeError(
@@ -132,7 +160,7 @@ def _common_length(columns: Mapping[str, Column]) -> int:
     for field, column in columns.items():
         if (
             not isinstance(column, Sized)
-            or isinstance(column, str | bytes)
+            or isinstance(column, str | bytes | Mapping | Set)
             or getattr(column, "ndim", 1) == 0
         ):
             raise TypeError(f"the {field} column must be an array or a list, not {type(column).__name__}")
