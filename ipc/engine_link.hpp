@@ -26,6 +26,10 @@ class EngineLink {
     return now == EngineState::stopped || now == EngineState::dead;
   }
 
+  // Once it has ended, since /dev/shm may have no room for its successor otherwise. The header stays, and the
+  // rings are empty.
+  void let_go() { segment_.let_go(sizeof(EngineHeader)); }
+
   const std::string& name() const { return name_; }
   const EngineHeader& header() const { return EngineLayout::header(segment_.data()); }
   std::span<const ShardOutput> shards() const { return EngineLayout::parts(segment_.data(), shard_count_); }

@@ -34,6 +34,7 @@ class FeedSession {
 
   // The rest are for when the engine has ended.
 
+  void let_go_of_engine() { engine_.let_go(); }
   // Whether a later engine has begun to read the rings.
   bool has_passed_on() const { return FeedLayout::header(segment_.data()).run != engine_.header().run; }
   // Returns false unless the next engine has taken the rings over.

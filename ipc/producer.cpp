@@ -230,6 +230,7 @@ class Producer::Impl {
   void look_for_engine() {
     engine_ended_ = session_.engine().has_ended();
     if (!engine_ended_) return;
+    session_.let_go_of_engine();
     auto successor = ipc::EngineLink::open(options_.engine);
     if (!successor) return;
     if (session_.follow(*successor)) {

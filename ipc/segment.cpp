@@ -5,7 +5,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <chrono>
 #include <filesystem>
+#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -50,8 +52,14 @@ struct stat status_of(int descriptor) {
 
 // Without this, a full /dev/shm would be a SIGBUS at the first touch of a page.
 void reserve_pages(int descriptor, std::size_t bytes, const std::string& name) {
-  int code = EINTR;
-  while (code == EINTR) code = posix_fallocate(descriptor, 0, static_cast<off_t>(bytes));
+  // The clients of an engine that has just ended take a moment to let go of its memory.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  int code = 0;
+  while (true) {
+    code = posix_fallocate(descriptor, 0, static_cast<off_t>(bytes));
+    if (code != EINTR && (code != ENOSPC || std::chrono::steady_clock::now() > deadline)) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
   if (code == ENOSPC) {
     throw Error("/dev/shm is full: " + name + " needs " + std::to_string((bytes >> 20) + 1) +
                 " MiB; free some space there or enlarge it (in Docker, --shm-size)");
@@ -160,6 +168,7 @@ void Segment::hold() {
 }
 
 bool Segment::is_held_by_another() const {
+  if (descriptor() < 0) return false;
   auto lock = lock_on(holder_byte);
   if (fcntl(descriptor(), F_OFD_GETLK, &lock) != 0)
     throw_system_error("cannot examine " + shared_path(name_));
@@ -170,6 +179,16 @@ bool Segment::is_own() const { return status_of(descriptor()).st_uid == geteuid(
 
 void Segment::remove() {
   if (has_name()) interprocess::shared_memory_object::remove(name_.c_str());
+}
+
+void Segment::let_go(std::size_t kept_bytes) {
+  if (descriptor() < 0) return;
+  const std::string kept(static_cast<const char*>(data()), kept_bytes);
+  if (mmap(data(), size(), PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) ==
+      MAP_FAILED)
+    throw_system_error("cannot let go of " + shared_path(name_));
+  kept.copy(static_cast<char*>(data()), kept_bytes);
+  object_ = {};
 }
 
 bool Segment::has_name() const {

@@ -57,6 +57,10 @@ class Segment {
   // Takes the name away, unless it now belongs to another segment. Existing mappings stay valid.
   void remove();
 
+  // Gives the memory back, for a segment that nobody writes any more. The start stays as it is, and the rest
+  // then reads as zeros.
+  void let_go(std::size_t kept_bytes);
+
   void* data() const { return region_.get_address(); }
   std::size_t size() const { return region_.get_size(); }
 

@@ -145,6 +145,7 @@ class Subscriber<Result>::Impl {
     if (!absence_) {
       if (latest_) latest_->synchronize();
     } else if (!has_news()) {  // an engine may publish and end between two looks at its rings
+      engine_->let_go();
       if (!attach(Cursor{engine_->header().epoch, cursor().seq}, true)) absence_->check();
     }
     next_check_ticks_ = engine_->next_check_ticks();

@@ -16,8 +16,8 @@ using store::Step;
 
 std::size_t epoch_count(const Site& site) { return store::read_description(site.data())->epochs.size(); }
 
-// Clients keep a dead engine's rings until they find the next, and with two shards Docker's 64 MB of shared
-// memory do not hold both.
+// A client that makes no call keeps a dead engine's rings, and with two shards Docker's 64 MB of shared
+// memory do not hold the next one's too.
 bool clients_can_outlive_engine(std::size_t shards) {
   return shards == 1 || std::filesystem::space("/dev/shm").available > 256 << 20;
 }

@@ -87,6 +87,11 @@ TEST_CASE("with no engine, a client that may not wait fails and says how to star
   }
 }
 
+// Runs what follows with that command's private /dev/shm.
+Words inside_of(const Command& command) {
+  return {"nsenter", "--user", "--mount", "--preserve-credentials", "--target", std::to_string(command.id())};
+}
+
 TEST_CASE("a full /dev/shm is named as the cause, and an engine that has no room for a feed goes on") {
   if (run(with_private_shared_memory("1m") + Words{"true"}).status != 0) {
     std::cout << "skipped: a private /dev/shm is not permitted here\n";
@@ -99,11 +104,33 @@ TEST_CASE("a full /dev/shm is named as the cause, and an engine that has no room
   const std::size_t room = ipc::EngineLayout::bytes(1) + ipc::FeedLayout::bytes(1) / 2;
   Command server(with_private_shared_memory(std::to_string(room)) + serve);
   server.wait_for_note(" ready");
-  const Words inside{
-      "nsenter", "--user", "--mount", "--preserve-credentials", "--target", std::to_string(server.id())};
+  const Words inside = inside_of(server);
   check_fails(inside + tapeline("feed --synthetic --name " + name.str()), 1, "/dev/shm is full");
   CHECK_THAT(run(inside + Words{"ls", "/dev/shm"}).output, !ContainsSubstring("feed"));
   CHECK(server.end_with(SIGTERM) == 0);
+}
+
+TEST_CASE("clients let go of a dead engine's memory, so that the next one has room") {
+  if (run(with_private_shared_memory("1m") + Words{"true"}).status != 0) {
+    std::cout << "skipped: a private /dev/shm is not permitted here\n";
+    return;
+  }
+  const EngineName name;
+  const std::string of_engine = " --name " + name.str();
+  const std::size_t room = ipc::EngineLayout::bytes(1) + 3 * ipc::FeedLayout::bytes(1);
+  Command watcher(with_private_shared_memory(std::to_string(room)) + tapeline("watch alerts" + of_engine));
+  watcher.wait_for_note("waiting for engine");
+  const Words serve = inside_of(watcher) + tapeline("serve --ephemeral --idle sleep" + of_engine);
+  Command first(serve);
+  watcher.wait_for_note("watching engine");
+  Command feeder(inside_of(watcher) + tapeline("feed --synthetic --rate 100" + of_engine));
+  CHECK(run(inside_of(watcher) + tapeline("watch alerts --count 1 --from start" + of_engine)).status == 0);
+  first.end_with(SIGKILL);
+
+  Command second(serve);
+  second.wait_for_note(" ready");
+  watcher.wait_for_note("new epoch");
+  CHECK(second.end_with(SIGTERM) == 0);
 }
 
 TEST_CASE("an engine's files are its user's alone, unless a group is named") {
