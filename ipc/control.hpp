@@ -9,10 +9,11 @@
 //   sync     run        -> nothing, once all that the shards have read is on disk.
 //   resume   run, source -> the position below which every shard holds its records.
 //   locate   run, topic, epoch -> each shard's last seq that this epoch shares with that one, if it knows it.
+//   epochs   run, topic -> each epoch, oldest first: its id, and the seqs that it took over, by shard.
 //   history  run, topic, shard, seq -> the last seq that is stored, then some of the results after that one.
 //   query    kind, Query -> the results.
 //
-// The last five are archives, and their results come packed. An engine hangs up if it cannot answer yet,
+// The last six are archives, and their results come packed. An engine hangs up if it cannot answer yet,
 // or if the request was meant for another run of it.
 #pragma once
 
@@ -39,6 +40,7 @@ enum class PacketKind : char {
   sync = 'y',
   resume = 'r',
   locate = 'l',
+  epochs = 'e',
   history = 'h',
   query = 'q',
   misused = '?',

@@ -98,6 +98,8 @@ void answer_request(ipc::Connection& client, const EngineParts& engine) try {
       return answer_resume(client, archive, engine);
     case PacketKind::locate:
       return answer_locate(client, archive, engine);
+    case PacketKind::epochs:
+      return answer_epochs(client, archive, engine);
     case PacketKind::history:
       return answer_history(client, archive, engine);
     case PacketKind::query:

@@ -96,6 +96,17 @@ void answer_locate(ipc::Connection& client, ArchiveReader request, const EngineP
   finish_with(client, shared);
 }
 
+void answer_epochs(ipc::Connection& client, ArchiveReader request, const EngineParts& engine) {
+  if (!is_for_this_run(request, engine)) return;
+  const auto topic = request.take<ipc::Topic>();
+  for (const store::Epoch& epoch : storage_of(engine).epochs()) {
+    std::vector<std::uint64_t> inherited;
+    for (const store::Seqs seqs : epoch.inherited) inherited.push_back(seq_of(seqs, topic));
+    if (!client.send(PacketKind::data, to_bytes(epoch.id, inherited))) return;
+  }
+  client.send(PacketKind::done);
+}
+
 void answer_history(ipc::Connection& client, ArchiveReader request, const EngineParts& engine) {
   if (!is_for_this_run(request, engine)) return;
   const auto topic = request.take<ipc::Topic>();

@@ -8,6 +8,7 @@ namespace tapeline::runtime {
 void answer_sync(ipc::Connection& client, ArchiveReader request, const EngineParts& engine);
 void answer_resume(ipc::Connection& client, ArchiveReader request, const EngineParts& engine);
 void answer_locate(ipc::Connection& client, ArchiveReader request, const EngineParts& engine);
+void answer_epochs(ipc::Connection& client, ArchiveReader request, const EngineParts& engine);
 void answer_history(ipc::Connection& client, ArchiveReader request, const EngineParts& engine);
 void answer_query(ipc::Connection& client, ArchiveReader request, const EngineParts& engine);
 

@@ -6,7 +6,9 @@
 #include "engine/runtime/setting_keys.hpp"
 #include "tools/allocator/heap.hpp"
 #include "tools/app/bench_options.hpp"
+#include "tools/app/complaints.hpp"
 #include "tools/app/demo.hpp"
+#include "tools/app/forward_options.hpp"
 #include "tools/app/help_formatter.hpp"
 #include "tools/app/options.hpp"
 #include "tools/cli/commands.hpp"
@@ -15,22 +17,9 @@
 namespace tapeline::app {
 namespace {
 
-CLI::Option* add_name(CLI::App& command, std::string& name) {
-  return command.add_option("--name", name, "Which engine (default: default)")->type_name("NAME");
-}
-
-void add_assets(CLI::App& command, std::vector<std::string>& assets) {
-  command.add_option("--asset", assets, "Only this asset; may be repeated")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
-}
-
 void add_engine(CLI::App& command, cli::EngineArguments& engine) {
   add_name(command, engine.name);
-  add_parsed(command, "--timeout", "DURATION", "Give up after waiting this long for an engine, such as 10s",
-             [&](const std::string& text) {
-               engine.timeout.emplace(runtime::parse_non_negative_duration_ns(text));
-             });
+  add_engine_timeout(command, engine.timeout);
 }
 
 CLI::Option* add_result_kind(CLI::App& command, const std::string& name, jobs::ResultKind& kind,
@@ -198,7 +187,8 @@ int parse_and_run(int argc, char** argv) {
 
   Action action;
   app.add_subcommand("demo", "See it work, in ten seconds")->callback([&] { action = demo; });
-  for (const auto add : {add_serve, add_feed, add_watch, add_run, add_query, add_status, add_bench})
+  for (const auto add :
+       {add_serve, add_feed, add_watch, add_run, add_query, add_forward, add_status, add_bench})
     add(app, action);
   app.footer(
       "`tapeline COMMAND --help` tells more.\nExit status: 0 done, 1 failed or input rejected, 2 wrong "
@@ -208,7 +198,7 @@ int parse_and_run(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    throw UsageError(fmt::format("{} (see --help)", error.what()));
+    throw UsageError(fmt::format("{} (see --help)", complaint_about(error, app, {argv + 1, argv + argc})));
   }
   if (action) return action();
   fmt::print(stderr, "{}", app.help());

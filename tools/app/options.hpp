@@ -8,6 +8,7 @@
 
 #include <tapeline/error.hpp>
 
+#include "engine/runtime/setting_keys.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace tapeline::app {
@@ -76,6 +77,22 @@ inline CLI::Option* add_path(CLI::App& command, const std::string& name, const s
     if (text.empty()) throw UsageError("the path is empty");
     path = text;
   });
+}
+
+inline CLI::Option* add_name(CLI::App& command, std::string& name) {
+  return command.add_option("--name", name, "Which engine (default: default)")->type_name("NAME");
+}
+
+inline void add_engine_timeout(CLI::App& command, EngineTimeout& timeout) {
+  add_parsed(
+      command, "--timeout", "DURATION", "Give up after waiting this long for an engine, such as 10s",
+      [&](const std::string& text) { timeout.emplace(runtime::parse_non_negative_duration_ns(text)); });
+}
+
+inline void add_assets(CLI::App& command, std::vector<std::string>& assets) {
+  command.add_option("--asset", assets, "Only this asset; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
 }
 
 inline CLI::Option* add_data(CLI::App& command, std::string& data, const std::string& help) {

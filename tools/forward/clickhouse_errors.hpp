@@ -1,0 +1,11 @@
+// ClickHouse may send its status before a query ends, so a 200 can carry an error.
+#pragma once
+
+#include "tools/forward/endpoint.hpp"
+
+namespace tapeline::forward {
+
+// By status, unless a success holds such an error.
+Verdict verdict_minding_clickhouse(const Response& response);
+
+}  // namespace tapeline::forward

@@ -1,0 +1,104 @@
+#include "tools/forward/endpoint.hpp"
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
+#include <fmt/core.h>
+
+#include <tapeline/error.hpp>
+
+namespace tapeline::forward {
+namespace {
+
+constexpr std::size_t most_quoted_bytes = 400;
+
+bool is_named(const std::string& header, const std::string& name) {
+  return absl::StartsWithIgnoreCase(header, name + ':');
+}
+
+std::string value_of(const std::string& header) {
+  return std::string(absl::StripAsciiWhitespace(header.substr(header.find(':') + 1)));
+}
+
+void check_header(const std::string& header) {
+  const auto is_in_name = [](char byte) {
+    return absl::ascii_isalnum(byte) || absl::StrContains("!#$%&'*+-.^_`|~", byte);
+  };
+  const auto name_end = std::ranges::find_if_not(header, is_in_name);
+  if (name_end == header.begin() || name_end == header.end() || *name_end != ':' || value_of(header).empty())
+    throw UsageError("a header must be written as 'Name: value'");
+  if (std::ranges::any_of(header, [](char byte) { return absl::ascii_iscntrl(byte) && byte != '\t'; }))
+    throw UsageError("a header must not hold a line break or another control character");
+  for (const char* name : {"Content-Length", "Transfer-Encoding", "Expect"}) {
+    if (is_named(header, name)) throw UsageError(fmt::format("the header {} cannot be set", name));
+  }
+}
+
+std::vector<std::string> headers_for(const Endpoint::Manners& manners) {
+  std::vector<std::string> headers = manners.headers;
+  std::ranges::for_each(headers, check_header);
+  if (std::ranges::none_of(headers, [](const std::string& one) { return is_named(one, "Content-Type"); }))
+    headers.push_back("Content-Type: " + manners.content_type);
+  return headers;
+}
+
+}  // namespace
+
+Verdict verdict_by_status(const Response& response) {
+  const long status = response.status;
+  if (status == 0) return response.is_hopeless ? Verdict::refused : Verdict::try_again;
+  if (status / 100 == 2) return Verdict::accepted;
+  if (status == 408 || status == 429 || status / 100 == 5) return Verdict::try_again;
+  return status == 413 ? Verdict::too_large : Verdict::refused;
+}
+
+Endpoint::Endpoint(const Url& url, const Manners& manners, const ConnectionSettings& settings)
+    : manners_(manners), redactor_(url.redactor()), client_(url.text(), headers_for(manners), settings) {
+  redactor_.add(manners.secret_in_body);
+  for (const std::string& header : manners.headers) {
+    const std::string value = value_of(header);
+    redactor_.add(value);
+    // A server may name the user and the password in it.
+    if (std::string login; value.starts_with("Basic ") && absl::Base64Unescape(value.substr(6), &login))
+      redactor_.add(login);
+  }
+}
+
+void Endpoint::deliver(std::string_view body, const TakeTurn& take_turn) {
+  if (!deliver_unless_too_large(body, take_turn))
+    throw Error("cannot deliver: HTTP 413, though the request cannot be made smaller");
+}
+
+bool Endpoint::deliver_unless_too_large(std::string_view body, const TakeTurn& take_turn) {
+  for (Backoff backoff;;) {
+    pause_until(next_request_, take_turn);
+    const Response response = client_.post(body, take_turn);
+    next_request_ = Clock::now() + manners_.least_gap;
+    switch (manners_.judge(response)) {
+      case Verdict::accepted:
+        backoff.succeed();
+        return true;
+      case Verdict::too_large:
+        return false;
+      case Verdict::refused:
+        throw Error("cannot deliver: " + describe(response));
+      case Verdict::try_again:
+        backoff.wait_after(describe(response), take_turn, response.retry_after);
+    }
+  }
+}
+
+std::string Endpoint::describe(const Response& response) const {
+  if (response.status == 0) return redactor_.redact(response.failure);
+  if (response.status / 100 == 3)
+    return fmt::format("HTTP {}: a redirect is not followed; give the final URL", response.status);
+  // Cut only afterwards, so that no secret is cut beyond recognition.
+  std::string said = redactor_.redact(response.body);
+  absl::RemoveExtraAsciiWhitespace(&said);
+  if (said.size() > most_quoted_bytes) said.replace(most_quoted_bytes, std::string::npos, "...");
+  return fmt::format("HTTP {}{}{}", response.status, said.empty() ? "" : ": ", said);
+}
+
+}  // namespace tapeline::forward

@@ -1,0 +1,160 @@
+#include "tools/forward/forwarder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "tools/forward/backoff.hpp"
+#include "tools/forward/epochs.hpp"
+#include "tools/output/console.hpp"
+#include "tools/output/values.hpp"
+
+namespace tapeline::forward {
+namespace {
+
+// Unwinds any wait. It is no Error, so that no destination takes it for a failure.
+struct Stopped {};
+
+// A backlog that --asset mostly passes over must not hold back the few results that it lets through.
+constexpr std::size_t most_reads_per_turn = 100'000;
+// Between saves of a cursor that has only passed over other assets.
+constexpr std::chrono::seconds idle_save_gap{1};
+
+template <class Result>
+class Forwarder {
+ public:
+  Forwarder(const Options& options, Destination& destination, CursorFile& cursor, TakeTurn take_turn)
+      : options_(&options),
+        destination_(&destination),
+        cursor_(&cursor),
+        take_turn_(std::move(take_turn)),
+        subscriber_({.engine = options.engine,
+                     .from = cursor.saved() ? cursor.saved() : options.from,
+                     .idle = Idle::sleep,
+                     .timeout = options.timeout,
+                     .while_waiting = take_turn_}) {}
+
+  void run() {
+    // At once, so that whatever comes from now on is delivered even if this process dies.
+    if (!cursor_->saved()) cursor_->save(subscriber_.cursor());
+    learn_epochs();
+    output::note(fmt::format("forwarding the {} of engine '{}' after {}", name_of(options_->topic),
+                             options_->engine, subscriber_.cursor().to_string()));
+    while (delivered_ < options_->count) {
+      take_turn_();
+      gather();
+      note_missed();
+      if (gathered_ == 0) {
+        if (Clock::now() >= saved_at_ + idle_save_gap) save();
+      } else if (must_send() || Clock::now() >= next_send_) {
+        send();
+      }
+    }
+  }
+
+  std::uint64_t delivered() const { return delivered_; }
+  std::uint64_t missed() const { return missed_; }
+
+ private:
+  bool must_send() const { return destination_->is_full() || delivered_ + gathered_ == options_->count; }
+
+  void gather() {
+    const Clock::duration patience =
+        gathered_ == 0 ? turn_length : std::min<Clock::duration>(turn_length, next_send_ - Clock::now());
+    std::optional<Result> result = subscriber_.wait(patience);
+    if (!result || state_ != EngineState::running) note_state();
+    for (std::size_t reads = 1;; ++reads) {
+      if (subscriber_.new_epochs() != new_epochs_) learn_epochs();
+      if (!result) return;
+      add(*result);
+      if (must_send() || reads == most_reads_per_turn) return;
+      result = subscriber_.poll();
+    }
+  }
+
+  void add(const Result& result) {
+    const auto& assets = options_->assets;
+    if (!assets.empty() && std::ranges::find(assets, std::string_view(result.asset)) == assets.end()) return;
+    destination_->add(Keyed<Result>{epochs_.maker_of(result.shard, result.seq), result});
+    ++gathered_;
+  }
+
+  void send() {
+    destination_->send(take_turn_);
+    delivered_ += std::exchange(gathered_, 0);
+    next_send_ = Clock::now() + options_->every;
+    save();
+  }
+
+  void save() {
+    cursor_->save(subscriber_.cursor());
+    saved_at_ = Clock::now();
+  }
+
+  void learn_epochs() {
+    const std::uint64_t current = subscriber_.cursor().epoch;
+    if (std::exchange(new_epochs_, subscriber_.new_epochs()) != subscriber_.new_epochs()) {
+      output::note(fmt::format(
+          "the engine has started the new epoch {}: it lost records, or has other data, so a trade that is "
+          "fed again comes again with another key",
+          current));
+    }
+    const ipc::Topic topic = options_->topic == Topic::alerts ? ipc::Topic::alerts : ipc::Topic::candles;
+    epochs_ = Epochs(options_->engine, options_->timeout, topic, current, take_turn_);
+    if (!epochs_.are_stored())
+      output::note("the engine is ephemeral, so results can be lost while they wait to be delivered");
+  }
+
+  void note_state() {
+    const EngineState state = subscriber_.engine_state();
+    if (std::exchange(state_, state) != state) output::note(fmt::format("the engine is {}", name_of(state)));
+  }
+
+  void note_missed() {
+    const std::uint64_t more = subscriber_.missed() - missed_;
+    if (more == 0) return;
+    output::note(
+        fmt::format("missed {}: an ephemeral engine has overwritten them, or `retain` has removed them",
+                    output::counted(more, "result")));
+    missed_ += more;
+  }
+
+  const Options* options_;
+  Destination* destination_;
+  CursorFile* cursor_;
+  TakeTurn take_turn_;
+  Subscriber<Result> subscriber_;
+  Epochs epochs_;
+  EngineState state_ = EngineState::running;
+  std::uint64_t new_epochs_ = 0;
+  std::uint64_t missed_ = 0;
+  std::uint64_t gathered_ = 0;  // in the destination, and not yet confirmed
+  std::uint64_t delivered_ = 0;
+  Clock::time_point next_send_;
+  Clock::time_point saved_at_;
+};
+
+template <class Result>
+std::uint64_t deliver_topic(const Options& options, Destination& destination, CursorFile& cursor,
+                            const TakeTurn& take_turn) {
+  std::optional<Forwarder<Result>> forwarder;
+  try {
+    forwarder.emplace(options, destination, cursor, take_turn).run();
+  } catch (const Stopped&) {
+    if (!forwarder) return 0;
+  }
+  output::note("delivered " + output::counted(forwarder->delivered(), "result"));
+  return forwarder->missed();
+}
+
+}  // namespace
+
+std::uint64_t deliver(const Options& options, Destination& destination, CursorFile& cursor,
+                      const std::function<bool()>& should_stop) {
+  const TakeTurn take_turn = [&] {
+    if (should_stop()) throw Stopped{};
+  };
+  return options.topic == Topic::alerts ? deliver_topic<Alert>(options, destination, cursor, take_turn)
+                                        : deliver_topic<Candle>(options, destination, cursor, take_turn);
+}
+
+}  // namespace tapeline::forward
