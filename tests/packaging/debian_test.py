@@ -41,6 +41,7 @@ class DebianTest(LiveTest):
         depends = run("dpkg-deb", "--field", self.package, "Depends")
         for name in ["adduser", "libarchive", "libc6", "libmimalloc", "libstdc++6", "libzstd", "tzdata"]:
             self.assertIn(name, depends)
+        self.assertRegex(depends, "ca-certificates.*libcurl4")  # which is loaded at run time
         self.assertNotRegex(depends, "boost|-dev")
 
     def test_the_binaries_are_stripped(self) -> None:
