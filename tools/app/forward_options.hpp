@@ -5,6 +5,8 @@
 #include "tools/app/options.hpp"
 #include "tools/cli/forward.hpp"
 #include "tools/forward/http.hpp"
+#include "tools/forward/pagerduty.hpp"
+#include "tools/forward/slack.hpp"
 
 namespace tapeline::app {
 
@@ -95,10 +97,30 @@ inline void add_forward_http(CLI::App& parent, Action& action) {
   command.footer("Example:\n  tapeline forward http --url-file hook.url --topic candles --every 1s");
 }
 
+inline void add_forward_slack(CLI::App& parent, Action& action) {
+  const ForwardKind kind{"slack", "Post digests of alerts to Slack", "30s", /*takes_candles=*/false};
+  auto [command, settings] = add_forward_kind(parent, action, kind, forward::open_slack);
+  add_secret(command, settings.url, "URL", "An incoming webhook");
+  add_connection(command, settings.connection);
+  command.footer("Example:\n  tapeline forward slack --url-file slack.url --every 5m");
+}
+
+inline void add_forward_pagerduty(CLI::App& parent, Action& action) {
+  const ForwardKind kind{"pagerduty", "Trigger a PagerDuty alert for each asset and view", "5s",
+                         /*takes_candles=*/false};
+  auto [command, settings] = add_forward_kind(parent, action, kind, forward::open_pagerduty);
+  add_secret(command, settings.key, "KEY", "The integration key");
+  add_secret(command, settings.url, "URL", "In place of events.pagerduty.com");
+  add_choice(command, "--severity", settings.severity,
+             {forward::severity_names.begin(), forward::severity_names.end()}, "Default: warning");
+  add_connection(command, settings.connection);
+  command.footer("Example:\n  tapeline forward pagerduty --key-file pagerduty.key --asset BTC-USDT");
+}
+
 inline void add_forward(CLI::App& app, Action& action) {
   CLI::App& parent =
       *app.add_subcommand("forward", "Deliver alerts or candles to another system")->require_subcommand(1);
-  for (const auto add : {add_forward_http}) add(parent, action);
+  for (const auto add : {add_forward_http, add_forward_slack, add_forward_pagerduty}) add(parent, action);
 }
 
 }  // namespace tapeline::app

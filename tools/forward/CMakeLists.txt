@@ -14,4 +14,5 @@ target_link_libraries(tapeline_forward
 
 # The kinds of destination.
 target_sources(tapeline_forward PRIVATE clickhouse_errors.cpp endpoint.cpp http.cpp http_client.cpp url.cpp)
+target_sources(tapeline_forward PRIVATE digest.cpp pagerduty.cpp slack.cpp)
 target_include_directories(tapeline_forward PRIVATE ${CURL_INCLUDE_DIRS})

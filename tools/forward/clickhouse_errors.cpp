@@ -49,11 +49,14 @@ std::optional<int> error_code_in(const Response& response) {
 
 }  // namespace
 
-Verdict verdict_minding_clickhouse(const Response& response) {
-  const Verdict verdict = verdict_by_status(response);
-  const std::optional<int> code = verdict == Verdict::accepted ? error_code_in(response) : std::nullopt;
-  if (!code) return verdict;
-  return std::ranges::count(passing_codes, *code) != 0 ? Verdict::try_again : Verdict::refused;
+Judgement judge_minding_clickhouse(const Response& response) {
+  // Newer versions break the connection after the error, which leaves no status.
+  const std::optional<int> code = response.status < 300 ? error_code_in(response) : std::nullopt;
+  if (!code) return judge_by_status(response);
+  // An error that was cut off before its code may be either kind.
+  const bool may_pass = *code == 0 || std::ranges::count(passing_codes, *code) != 0;
+  return {may_pass ? Verdict::try_again : Verdict::refused,
+          response.body.empty() ? "ClickHouse's error " + std::to_string(*code) : ""};
 }
 
 }  // namespace tapeline::forward

@@ -5,7 +5,7 @@
 
 namespace tapeline::forward {
 
-// By status, unless a success holds such an error.
-Verdict verdict_minding_clickhouse(const Response& response);
+// By status, unless what began as a success holds such an error.
+Judgement judge_minding_clickhouse(const Response& response);
 
 }  // namespace tapeline::forward

@@ -46,12 +46,13 @@ std::vector<std::string> headers_for(const Endpoint::Manners& manners) {
 
 }  // namespace
 
-Verdict verdict_by_status(const Response& response) {
+Judgement judge_by_status(const Response& response) {
   const long status = response.status;
-  if (status == 0) return response.is_hopeless ? Verdict::refused : Verdict::try_again;
-  if (status / 100 == 2) return Verdict::accepted;
-  if (status == 408 || status == 429 || status / 100 == 5) return Verdict::try_again;
-  return status == 413 ? Verdict::too_large : Verdict::refused;
+  if (status == 0) return {response.is_hopeless ? Verdict::refused : Verdict::try_again};
+  if (status / 100 == 2) return {Verdict::accepted};
+  if (status / 100 == 3) return {Verdict::refused, "a redirect is not followed; give the final URL"};
+  if (status == 408 || status == 429 || status / 100 == 5) return {Verdict::try_again};
+  return {status == 413 ? Verdict::too_large : Verdict::refused};
 }
 
 Endpoint::Endpoint(const Url& url, const Manners& manners, const ConnectionSettings& settings)
@@ -76,29 +77,29 @@ bool Endpoint::deliver_unless_too_large(std::string_view body, const TakeTurn& t
     pause_until(next_request_, take_turn);
     const Response response = client_.post(body, take_turn);
     next_request_ = Clock::now() + manners_.least_gap;
-    switch (manners_.judge(response)) {
+    const Judgement judgement = manners_.judge(response);
+    switch (judgement.verdict) {
       case Verdict::accepted:
         backoff.succeed();
         return true;
       case Verdict::too_large:
         return false;
       case Verdict::refused:
-        throw Error("cannot deliver: " + describe(response));
+        throw Error("cannot deliver: " + describe(response, judgement));
       case Verdict::try_again:
-        backoff.wait_after(describe(response), take_turn, response.retry_after);
+        backoff.wait_after(describe(response, judgement), take_turn, response.retry_after);
     }
   }
 }
 
-std::string Endpoint::describe(const Response& response) const {
-  if (response.status == 0) return redactor_.redact(response.failure);
-  if (response.status / 100 == 3)
-    return fmt::format("HTTP {}: a redirect is not followed; give the final URL", response.status);
+std::string Endpoint::describe(const Response& response, const Judgement& judgement) const {
+  const std::string what =
+      response.status == 0 ? redactor_.redact(response.failure) : fmt::format("HTTP {}", response.status);
   // Cut only afterwards, so that no secret is cut beyond recognition.
-  std::string said = redactor_.redact(response.body);
-  absl::RemoveExtraAsciiWhitespace(&said);
-  if (said.size() > most_quoted_bytes) said.replace(most_quoted_bytes, std::string::npos, "...");
-  return fmt::format("HTTP {}{}{}", response.status, said.empty() ? "" : ": ", said);
+  std::string why = judgement.cause.empty() ? redactor_.redact(response.body) : judgement.cause;
+  absl::RemoveExtraAsciiWhitespace(&why);
+  if (why.size() > most_quoted_bytes) why.replace(most_quoted_bytes, std::string::npos, "...");
+  return why.empty() ? what : what + ": " + why;
 }
 
 }  // namespace tapeline::forward

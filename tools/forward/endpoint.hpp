@@ -12,7 +12,12 @@ namespace tapeline::forward {
 
 enum class Verdict { accepted, try_again, too_large, refused };
 
-Verdict verdict_by_status(const Response& response);
+struct Judgement {
+  Verdict verdict;
+  std::string cause{};  // to tell in place of the response's body; it holds no secret
+};
+
+Judgement judge_by_status(const Response& response);
 
 class Endpoint {
  public:
@@ -21,7 +26,7 @@ class Endpoint {
     std::vector<std::string> headers;  // the user's, each "Name: value"
     std::string secret_in_body;
     Clock::duration least_gap{};  // from an answer to the next request
-    Verdict (*judge)(const Response&) = verdict_by_status;
+    Judgement (*judge)(const Response&) = judge_by_status;
   };
 
   // Throws UsageError.
@@ -33,7 +38,7 @@ class Endpoint {
   bool deliver_unless_too_large(std::string_view body, const TakeTurn& take_turn);
 
  private:
-  std::string describe(const Response& response) const;
+  std::string describe(const Response& response, const Judgement& judgement) const;
 
   Manners manners_;
   Redactor redactor_;

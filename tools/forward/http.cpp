@@ -19,7 +19,7 @@ class HttpDestination final : public Destination {
       : endpoint_(url,
                   {.content_type = "application/x-ndjson",
                    .headers = headers_of(settings),
-                   .judge = verdict_minding_clickhouse},
+                   .judge = judge_minding_clickhouse},
                   settings.connection),
         batch_bytes_(settings.batch_bytes) {}
 

@@ -1,8 +1,11 @@
 #include "tools/forward/http_client.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <system_error>
 #include <utility>
 
 #include <absl/cleanup/cleanup.h>
@@ -61,6 +64,10 @@ class HttpClient::Impl {
     set(CURLOPT_CONNECTTIMEOUT_MS, milliseconds_in(longest_connect));
     set(CURLOPT_TIMEOUT_MS, stall_timeouts_per_request * milliseconds_in(stall_timeout_));
     if (!settings.ca_file.empty()) {
+      // Now, and not at the first result, which may be hours away.
+      if (access(settings.ca_file.c_str(), R_OK) != 0)
+        throw UsageError("cannot read the file that --ca-file names: " +
+                         std::generic_category().message(errno));
       set(CURLOPT_CAINFO, settings.ca_file.c_str());
       set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
     }
@@ -74,12 +81,12 @@ class HttpClient::Impl {
     set(CURLOPT_POSTFIELDS, body.data());
 
     const std::optional<CURLcode> code = transfer(response, take_turn);
+    response.headers = headers_received();
     const long status = info<long>(CURLINFO_RESPONSE_CODE);
     // A refusal stands even if the server then hung up. A success must be whole, or an error may be cut off.
     if (code == CURLE_OK || status >= 300 || response.body.size() == max_body_bytes) {
       response.status = status;
       response.retry_after = std::chrono::seconds(info<curl_off_t>(CURLINFO_RETRY_AFTER));
-      response.headers = headers_received();
     } else if (code) {
       response.failure = failure_.front() != '\0' ? failure_.data() : curl().curl_easy_strerror(*code);
       response.is_hopeless = is_hopeless(*code);

@@ -1,0 +1,88 @@
+#include "tools/forward/pagerduty.hpp"
+
+#include <sys/utsname.h>
+
+#include <absl/strings/str_replace.h>
+
+#include <tapeline/error.hpp>
+
+#include "tools/forward/digest.hpp"
+#include "tools/forward/endpoint.hpp"
+#include "tools/forward/keyed_rows.hpp"
+
+namespace tapeline::forward {
+namespace {
+
+constexpr const char* usual_url = "https://events.pagerduty.com/v2/enqueue";
+// A key may make about 120 calls a minute.
+constexpr std::chrono::milliseconds least_gap{600};
+constexpr std::size_t max_summary_bytes = 1024;
+constexpr std::size_t max_dedup_key_bytes = 255;
+constexpr std::string_view dedup_prefix = "tapeline/";
+
+std::string host_name() {
+  utsname host{};
+  uname(&host);
+  return host.nodename;
+}
+
+// An asset's name may hold a slash, so the view's must not.
+std::string dedup_key_of(const Alert& alert) {
+  static_assert(dedup_prefix.size() + 3 * max_name_bytes + 1 + max_asset_bytes <= max_dedup_key_bytes);
+  const std::string view(std::string_view{alert.view});
+  return fmt::format("{}{}/{}", dedup_prefix, absl::StrReplaceAll(view, {{"%", "%25"}, {"/", "%2F"}}),
+                     std::string_view{alert.asset});
+}
+
+std::string summary_of(const Tally& tally) {
+  const std::string text = tally.sentence();
+  std::size_t end = std::min(text.size(), max_summary_bytes);
+  while ((text[end] & 0xC0) == 0x80) --end;  // not within a character
+  return text.substr(0, end);
+}
+
+class PagerDutyDestination final : public Destination {
+ public:
+  PagerDutyDestination(const Url& url, const std::string& key, const PagerDutySettings& settings)
+      : endpoint_(url, {.secret_in_body = key, .least_gap = least_gap}, settings.connection),
+        key_(key),
+        severity_(severity_names.at(static_cast<std::size_t>(settings.severity))) {}
+
+  void add(Keyed<Alert> alert) override { digest_.add(alert); }
+  void add(Keyed<Candle> /*candle*/) override { throw UsageError("pagerduty takes only alerts"); }
+  bool is_full() const override { return digest_.is_full(); }
+
+  void send(const TakeTurn& take_turn) override {
+    for (const Tally& tally : digest_.tallies()) endpoint_.deliver(event_of(tally), take_turn);
+    digest_ = {};
+  }
+
+ private:
+  std::string event_of(const Tally& tally) const {
+    const Alert& alert = tally.largest;
+    KeyedRows rows;
+    return fmt::format(
+        R"({{"routing_key":{},"event_action":"trigger","dedup_key":{},"client":"tapeline","payload":{{)"
+        R"("summary":{},"source":{},"severity":"{}","timestamp":"{}","component":{},"class":{},)"
+        R"("custom_details":{{"alerts":{},"largest":{}}}}}}})",
+        json_string(key_), json_string(dedup_key_of(alert)), json_string(summary_of(tally)),
+        json_string(source_), severity_, time_text(alert.time_ns), json_string(alert.asset),
+        json_string(alert.view), tally.count, rows.add(Keyed<Alert>{tally.epoch, alert}));
+  }
+
+  Endpoint endpoint_;
+  std::string key_;
+  std::string severity_;
+  std::string source_ = host_name();
+  Digest digest_;
+};
+
+}  // namespace
+
+Route open_pagerduty(const PagerDutySettings& settings) {
+  const std::string key = read_required_secret(settings.key);
+  const Url url(read_secret(settings.url).value_or(usual_url));
+  return {std::make_unique<PagerDutyDestination>(url, key, settings), url.identity() + ' ' + key};
+}
+
+}  // namespace tapeline::forward
