@@ -56,7 +56,7 @@ class Site:
         self.folder = folder
         self.cursors = folder / "state" / "tapeline" / f"{engine.name}.cursors"
         self.forwarders = []
-        self._trades_fed = 0
+        self.trades_fed = 0
 
     def run(self, *arguments, **variables):
         # No proxy, and none of the developer's own destinations.
@@ -73,30 +73,53 @@ class Site:
     def forward_all(self, server, count, *options, **keywords):
         return self.forward(server, "--from", "start", "--count", count, *options, **keywords)
 
-    def feed(self, csv):
-        command = [PROGRAM, "feed", "--name", self.engine.name, "-"]
-        subprocess.run(command, input=csv, check=True, stderr=subprocess.DEVNULL, timeout=PATIENCE_S)
+    def _output_of(self, *arguments, text=b""):
+        command = [PROGRAM, *map(str, arguments), "--name", self.engine.name]
+        done = subprocess.run(command, input=text, capture_output=True, check=False, timeout=PATIENCE_S)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line) for line in done.stdout.split(b"\n")[:-1]]
+
+    def feed(self, text):
+        self._output_of("feed", "-", text=text)
+
+    def feed_synthetic(self, count):
+        self._output_of("feed", "--synthetic", "--count", count)
 
     def raise_alerts(self, count, assets=("BTC",), user_id="u"):
         """Each trade is 1% larger than its asset's last, so each is an alert. There is room for 70,000."""
         rows = ["time,asset,price,amount,user_id"]
-        for number in range(self._trades_fed, self._trades_fed + count):
+        for number in range(self.trades_fed, self.trades_fed + count):
             asset = assets[number % len(assets)]
             cells = ['"{}"'.format(text.replace('"', '""')) for text in (asset, user_id)]
             rows.append(f"{1_700_000_000 + number},{cells[0]},100,{1.01**number},{cells[1]}")
-        self._trades_fed += count
+        self.trades_fed += count
         self.feed("\n".join([*rows, ""]).encode())
 
-    def stored(self, what="alerts"):
-        output = subprocess.check_output([PROGRAM, "query", what, "--name", self.engine.name])
-        return [json.loads(line) for line in output.split(b"\n")[:-1]]
+    def stored(self):
+        return self._output_of("query", "alerts")
+
+    def watched(self, topic, count):
+        return self._output_of("watch", topic, "--from", "start", "--count", count)
+
+    def alert_count(self):
+        (status,) = self._output_of("status")
+        return sum(shard["alerts"] for shard in status["shards"])
+
+    def cursor_files(self):
+        return [path for path in self.cursors.glob("*") if not path.suffix]
 
     def cursor(self):
-        (path,) = (path for path in self.cursors.iterdir() if not path.suffix)
+        (path,) = self.cursor_files()
         return path
 
+    def saved_epoch(self):
+        return self._saved()[0]
+
     def saved_seqs(self):
-        return [int(seq) for seq in self.cursor().read_text().split()[3].partition(":")[2].split(",")]
+        return [int(seq) for seq in self._saved()[1].split(",")]
+
+    def _saved(self):
+        return self.cursor().read_text().split()[3].split(":")
 
 
 def seqs(rows):

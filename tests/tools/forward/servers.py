@@ -72,7 +72,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         length = int(self.headers["Content-Length"])
         if length > self.server.most_bytes_read:
-            return reset(self)
+            return answer(413, headers={"Connection": "close"})(self)
         body = self.rfile.read(length)
         if len(body) < length:
             return hang_up(self)
