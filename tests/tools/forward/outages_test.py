@@ -18,7 +18,7 @@ def accept_without_saying_so(handler):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TAPELINE_TEST_ROUNDS", "1"))))
 def test_every_alert_arrives_in_order_through_failures_and_kills(idle_site, server, seed):
-    site, luck, server_luck = idle_site, random.Random(seed), random.Random(-1 - seed)
+    site, luck = idle_site, random.Random(seed)
     cores = sorted(os.sched_getaffinity(0))[:2]
     site.engine.start("--cores", ",".join(map(str, cores)))
     failures = [
@@ -30,7 +30,7 @@ def test_every_alert_arrives_in_order_through_failures_and_kills(idle_site, serv
         break_off_a_success,
         accept_without_saying_so,
     ]
-    server.usual = lambda handler: server_luck.choice(failures + [accept] * 40)(handler)
+    server.script = luck.choices([*failures, accept], weights=[1] * len(failures) + [40], k=10_000)
     options = ["--from", "start", "--batch-bytes", 4_000, "--stall-timeout", "200ms"]
 
     for _ in range(20):
