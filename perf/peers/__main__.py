@@ -20,6 +20,7 @@ from .sections.candles import candles
 from .sections.clients import c, python
 from .sections.engine import memory, restart, steps
 from .sections.files import files
+from .sections.forward import forward
 from .sections.latency import batches, iceoryx, latency, silence
 from .sections.throughput import bars, throughput, views
 from .sections.trades import trades
@@ -30,7 +31,7 @@ SECTIONS: dict[str, Callable[[Lab], Report]] = {
         *(latency, silence, iceoryx, batches),
         *(throughput, views, files, bars, accuracy),
         *(candles, trades, restart, memory, steps),
-        *(c, python),
+        *(c, python, forward),
     )
 }
 

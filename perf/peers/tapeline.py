@@ -67,6 +67,10 @@ class Tapeline:
     def feed(self, engine: Engine, file: str) -> None:
         output_of([self._program, "feed", "--name", engine.name, "--timeout", "30s", file], self._directory)
 
+    def time(self, engine: Engine, *arguments: str) -> float:
+        """Runs a client command, and returns the seconds that the whole process took."""
+        return time_into(self._directory / "timed.out", [self._program, *arguments, "--name", engine.name])
+
     def store(self, file: str, arguments: str = "") -> Path:
         """Feeds the file to a new engine, stops that, and returns its data directory."""
         data = self._directory / f"{Path(file).stem}.data"
