@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <utility>
 
 #include <tapeline/subscriber.hpp>
 
@@ -7,6 +6,7 @@
 #include "tools/cli/stop_signals.hpp"
 #include "tools/output/console.hpp"
 #include "tools/output/result_rows.hpp"
+#include "tools/output/subscriber_notes.hpp"
 
 namespace tapeline::cli {
 namespace {
@@ -24,7 +24,8 @@ class Watch {
     output::note(fmt::format("watching engine '{}'", arguments_->engine.name));
     for (std::uint64_t shown = 0; shown < arguments_->count && !stop_requested();) {
       const std::optional<Result> result = next();
-      note_gaps();
+      notes_.note_new_epoch(subscriber_);
+      notes_.note_missed(subscriber_);
       if (!result || !is_wanted(result->asset)) continue;
       rows_.write(output::live_row(*result));
       ++shown;
@@ -32,7 +33,7 @@ class Watch {
     rows_.finish();
     if (arguments_->kind != jobs::ResultKind::averages)
       output::note("to go on from here: --from " + subscriber_.cursor().to_string());
-    return missed_ == 0 ? exit_done : exit_failed;
+    return notes_.missed() == 0 ? exit_done : exit_failed;
   }
 
  private:
@@ -55,7 +56,7 @@ class Watch {
     if (auto result = subscriber_.poll()) return result;
     rows_.flush();
     auto result = subscriber_.wait(std::chrono::milliseconds(100));
-    if (!result || state_ != EngineState::running) note_state();
+    notes_.note_state(subscriber_, result.has_value());
     return result;
   }
 
@@ -64,31 +65,10 @@ class Watch {
            std::ranges::find(arguments_->assets, asset) != arguments_->assets.end();
   }
 
-  void note_state() {
-    const EngineState state = subscriber_.engine_state();
-    if (std::exchange(state_, state) != state) output::note(fmt::format("the engine is {}", name_of(state)));
-  }
-
-  void note_gaps() {
-    if (const std::uint64_t epochs = subscriber_.new_epochs(); std::exchange(new_epochs_, epochs) != epochs) {
-      output::note(
-          "the engine has started a new epoch: it lost records, or has other data, so a seq may be used "
-          "again");
-    }
-    if (const std::uint64_t missed = subscriber_.missed(); missed != missed_) {
-      output::note(fmt::format(
-          "missed {} results: an ephemeral engine has overwritten them, or `retain` has removed them",
-          missed - missed_));
-      missed_ = missed;
-    }
-  }
-
   const WatchArguments* arguments_;
   Subscriber<Result> subscriber_;
   output::RowWriter rows_;
-  EngineState state_ = EngineState::running;
-  std::uint64_t missed_ = 0;
-  std::uint64_t new_epochs_ = 0;
+  output::SubscriberNotes notes_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include "tools/forward/backoff.hpp"
 #include "tools/forward/epochs.hpp"
-#include "tools/output/console.hpp"
+#include "tools/output/subscriber_notes.hpp"
 #include "tools/output/values.hpp"
 
 namespace tapeline::forward {
@@ -36,13 +36,14 @@ class Forwarder {
   void run() {
     // At once, so that whatever comes from now on is delivered even if this process dies.
     if (!cursor_->saved()) cursor_->save(subscriber_.cursor());
+    notes_.note_new_epoch(subscriber_);
     learn_epochs();
     output::note(fmt::format("forwarding the {} of engine '{}' after {}", name_of(options_->topic),
                              options_->engine, subscriber_.cursor().to_string()));
     while (delivered_ < options_->count) {
       take_turn_();
       gather();
-      note_missed();
+      notes_.note_missed(subscriber_);
       if (gathered_ == 0) {
         if (Clock::now() >= saved_at_ + idle_save_gap) save();
       } else if (must_send() || Clock::now() >= next_send_) {
@@ -52,7 +53,7 @@ class Forwarder {
   }
 
   std::uint64_t delivered() const { return delivered_; }
-  std::uint64_t missed() const { return missed_; }
+  std::uint64_t missed() const { return notes_.missed(); }
 
  private:
   bool must_send() const { return destination_->is_full() || delivered_ + gathered_ == options_->count; }
@@ -61,9 +62,9 @@ class Forwarder {
     const Clock::duration patience =
         gathered_ == 0 ? turn_length : std::min<Clock::duration>(turn_length, next_send_ - Clock::now());
     std::optional<Result> result = subscriber_.wait(patience);
-    if (!result || state_ != EngineState::running) note_state();
+    notes_.note_state(subscriber_, result.has_value());
     for (std::size_t reads = 1;; ++reads) {
-      if (subscriber_.new_epochs() != new_epochs_) learn_epochs();
+      if (notes_.note_new_epoch(subscriber_)) learn_epochs();
       if (!result) return;
       add(*result);
       if (must_send() || reads == most_reads_per_turn) return;
@@ -92,30 +93,10 @@ class Forwarder {
 
   void learn_epochs() {
     const std::uint64_t current = subscriber_.cursor().epoch;
-    if (std::exchange(new_epochs_, subscriber_.new_epochs()) != subscriber_.new_epochs()) {
-      output::note(fmt::format(
-          "the engine has started the new epoch {}: it lost records, or has other data, so a trade that is "
-          "fed again comes again with another key",
-          current));
-    }
     const ipc::Topic topic = options_->topic == Topic::alerts ? ipc::Topic::alerts : ipc::Topic::candles;
     epochs_ = Epochs(options_->engine, options_->timeout, topic, current, take_turn_);
     if (!epochs_.are_stored())
       output::note("the engine is ephemeral, so results can be lost while they wait to be delivered");
-  }
-
-  void note_state() {
-    const EngineState state = subscriber_.engine_state();
-    if (std::exchange(state_, state) != state) output::note(fmt::format("the engine is {}", name_of(state)));
-  }
-
-  void note_missed() {
-    const std::uint64_t more = subscriber_.missed() - missed_;
-    if (more == 0) return;
-    output::note(
-        fmt::format("missed {}: an ephemeral engine has overwritten them, or `retain` has removed them",
-                    output::counted(more, "result")));
-    missed_ += more;
   }
 
   const Options* options_;
@@ -124,9 +105,7 @@ class Forwarder {
   TakeTurn take_turn_;
   Subscriber<Result> subscriber_;
   Epochs epochs_;
-  EngineState state_ = EngineState::running;
-  std::uint64_t new_epochs_ = 0;
-  std::uint64_t missed_ = 0;
+  output::SubscriberNotes notes_;
   std::uint64_t gathered_ = 0;  // in the destination, and not yet confirmed
   std::uint64_t delivered_ = 0;
   Clock::time_point next_send_;
