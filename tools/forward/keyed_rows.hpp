@@ -1,6 +1,6 @@
 // Results as JSON Lines: `epoch`, and then the fields that `watch` shows.
 //
-// The epoch is a string of digits. It is too large for a double, which is all that jq and JavaScript have.
+// The epoch is a string of digits. It is a name of 64 bits, and jq and JavaScript keep only 53 of a number.
 #pragma once
 
 #include <string_view>
