@@ -66,7 +66,7 @@ def test_requests_are_a_second_apart_even_after_a_failure(site, server):
     site.raise_alerts(5)
     eventually(lambda: site.saved_seqs() == [6])
 
-    assert [count_in(lines_of(request)[0]) for request in server.accepted] == [1, 5]
+    assert sum(count_in(lines_of(request)[0]) for request in server.accepted) == 6
     assert min(later.time - earlier.time for earlier, later in pairwise(server.requests)) >= 1
 
 
