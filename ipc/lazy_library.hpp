@@ -33,4 +33,5 @@ class LazyLibrary {
 }  // namespace tapeline
 
 // In a class that has a LazyLibrary named `library`: a member with the function's own name and type.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration
 #define TAPELINE_LAZY_FUNCTION(name) decltype(::name)* name = library.function<decltype(::name)>(#name)

@@ -35,12 +35,14 @@ void sync_folder(const fs::path& folder) {
     throw_system_error("cannot sync " + folder.string());
 }
 
-void make_private_folder(const fs::path& folder) {
-  if (fs::exists(folder)) return;
-  make_private_folder(folder.parent_path());
-  if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST)
-    throw_system_error("cannot make " + folder.string());
-  sync_folder(folder.parent_path());
+void make_private_folder(const fs::path& absolute_path) {
+  fs::path folder;
+  for (const fs::path& part : absolute_path) {
+    if (fs::exists(folder /= part)) continue;
+    if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST)
+      throw_system_error("cannot make " + folder.string());
+    sync_folder(folder.parent_path());
+  }
 }
 
 // A lock that can be looked at without taking it, which would turn its rightful owner away.

@@ -98,7 +98,7 @@ std::string Endpoint::describe(const Response& response, const Judgement& judgem
   // Cut only afterwards, so that no secret is cut beyond recognition.
   std::string why = judgement.cause.empty() ? redactor_.redact(response.body) : judgement.cause;
   absl::RemoveExtraAsciiWhitespace(&why);
-  if (why.size() > most_quoted_bytes) why.replace(most_quoted_bytes, std::string::npos, "...");
+  if (why.size() > most_quoted_bytes) why = why.substr(0, most_quoted_bytes) + "...";
   return why.empty() ? what : what + ": " + why;
 }
 

@@ -27,7 +27,7 @@ Judgement judge(const Response& response) {
   const std::string said(absl::StripAsciiWhitespace(response.body));
   if (std::ranges::count(errors_of_a_lost_webhook, said) != 0)
     return {Verdict::refused, said + ": the webhook is disabled, removed or mistyped"};
-  const Judgement judgement = judge_by_status(response);
+  Judgement judgement = judge_by_status(response);
   if (judgement.verdict == Verdict::accepted && !said.empty() && said != "ok") return {Verdict::refused};
   return judgement;
 }
