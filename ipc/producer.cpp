@@ -119,8 +119,7 @@ class Producer::Impl {
 
   Counts flush() {
     wait_until([&] {
-      const bool is_due = needs_maintenance_ || ticks_now() >= next_check_ticks_;
-      return (!is_due || maintain()) && positions_.tell_every_shard(session_) && session_.all_released() &&
+      return maintain_if_due() && positions_.tell_every_shard(session_) && session_.all_released() &&
              is_on_disk();
     });
     check_still_read();
@@ -143,6 +142,10 @@ class Producer::Impl {
   }
 
   void select_source(std::uint64_t key) { positions_.select(key); }
+
+  void advance_to(std::uint64_t position) {
+    wait_until([&] { return maintain_if_due() && positions_.advance(session_, position); });
+  }
 
   std::uint64_t published() const { return published_; }
   std::uint64_t new_epochs() const { return new_epochs_; }
@@ -210,6 +213,8 @@ class Producer::Impl {
     needs_maintenance_ = false;
     return true;
   }
+
+  bool maintain_if_due() { return (!needs_maintenance_ && ticks_now() < next_check_ticks_) || maintain(); }
 
   // Returns false for an error, which the next call then meets again and throws.
   [[gnu::noinline]] bool maintain_quietly() noexcept {
@@ -308,6 +313,7 @@ void Producer::publish(std::span<const Bar> bars) { ipc::InUse(impl_)->publish_a
 Counts Producer::flush() { return ipc::InUse(impl_)->flush(); }
 std::uint64_t Producer::resume_position() { return ipc::InUse(impl_)->resume_position(); }
 void Producer::select_source(std::uint64_t key) { ipc::InUse(impl_)->select_source(key); }
+void Producer::advance_to(std::uint64_t position) { ipc::InUse(impl_)->advance_to(position); }
 std::uint64_t Producer::published() const { return ipc::InUse(impl_)->published(); }
 std::uint64_t Producer::new_epochs() const { return ipc::InUse(impl_)->new_epochs(); }
 

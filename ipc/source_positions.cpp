@@ -29,14 +29,27 @@ bool SourcePositions::name(const FeedSession& session, InputWriter& ring, std::u
   return true;
 }
 
+bool SourcePositions::name_in_every_ring(FeedSession& session, std::uint64_t key, std::uint64_t next) {
+  for (std::uint32_t shard = 0; shard < session.shard_count(); ++shard) {
+    if (!name(session, session.ring(shard), key, next)) return false;
+  }
+  return true;
+}
+
 bool SourcePositions::tell_every_shard(FeedSession& session) {
   for (; session.shard_count() > 1 && !untold_.empty(); untold_.pop_back()) {
     Source& source = *untold_.back();
-    for (std::uint32_t shard = 0; shard < session.shard_count(); ++shard) {
-      if (!name(session, session.ring(shard), source.key, source.next)) return false;
-    }
+    if (!name_in_every_ring(session, source.key, source.next)) return false;
     source.is_untold = false;
   }
+  return true;
+}
+
+bool SourcePositions::advance(FeedSession& session, std::uint64_t next) {
+  const std::uint64_t key = selected();
+  if (next <= current_->next) return true;
+  if (!name_in_every_ring(session, key, next)) return false;
+  current_->next = next;
   return true;
 }
 

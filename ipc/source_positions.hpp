@@ -33,6 +33,9 @@ class SourcePositions {
   // ring is full.
   bool tell_every_shard(FeedSession& session);
 
+  // Moves the source on with no record. Returns false if a ring is full.
+  bool advance(FeedSession& session, std::uint64_t next);
+
   // The engine has said where to resume, which holds only for its epoch.
   void note_resumption() { has_resumed_ = true; }
 
@@ -48,6 +51,7 @@ class SourcePositions {
 
   [[noreturn]] void refuse(std::uint64_t position) const;
   bool name(const FeedSession& session, InputWriter& ring, std::uint64_t key, std::uint64_t next);
+  bool name_in_every_ring(FeedSession& session, std::uint64_t key, std::uint64_t next);
 
   Source* current_ = nullptr;
   std::array<std::uint64_t, max_shards> named_{};

@@ -66,6 +66,9 @@ class Producer {
   // The source is the feed itself, which must then have a name, until this selects another. Any producer
   // that selects the same key, which is not 0, shares its positions.
   void select_source(std::uint64_t key);
+  // Says that the source has no more records below this position, as after input that held none. It also
+  // lets a quiet feed learn of a new epoch, by MustResume.
+  void advance_to(std::uint64_t position);
 
   std::uint64_t published() const;
   // How often this producer has gone over to an engine that may lack some of its earlier records.
