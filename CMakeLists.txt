@@ -88,6 +88,7 @@ if(TAPELINE_BUILD STREQUAL python)
   return()
 endif()
 
+add_subdirectory(feeders/kafka)
 add_subdirectory(tools/forward)
 add_subdirectory(tools)
 add_subdirectory(perf/harness)

@@ -1,6 +1,7 @@
 add_library(tapeline_cli STATIC
   cli/child_process.cpp
   cli/feed.cpp
+  cli/feed_kafka.cpp
   cli/forward.cpp
   cli/notes.cpp
   cli/query.cpp
@@ -10,6 +11,7 @@ add_library(tapeline_cli STATIC
   cli/stop_signals.cpp
   cli/watch.cpp)
 target_link_libraries(tapeline_cli PUBLIC tapeline_forward tapeline_jobs tapeline_runtime)
+target_link_libraries(tapeline_cli PRIVATE tapeline_kafka)
 
 # For executables only: a library must not choose its user's allocator. Sanitizers bring their own.
 add_library(tapeline_allocator STATIC allocator/heap.cpp)

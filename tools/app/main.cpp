@@ -10,6 +10,7 @@
 #include "tools/app/demo.hpp"
 #include "tools/app/forward_options.hpp"
 #include "tools/app/help_formatter.hpp"
+#include "tools/app/kafka_options.hpp"
 #include "tools/app/options.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/output/console.hpp"
@@ -79,7 +80,7 @@ void add_serve(CLI::App& app, Action& action) {
 
 void add_feed(CLI::App& app, Action& action) {
   auto [command, arguments] = add_command<cli::FeedArguments>(
-      app, action, "feed", "Publish files, a pipe or generated trades", cli::feed);
+      app, action, "feed", "Publish files, a pipe, a Kafka topic or generated trades", cli::feed);
   add_engine(command, arguments.engine);
   command
       .add_option("--feed", arguments.feed, "The feed's name, for alerts, counters and comparing trade ids")
@@ -103,7 +104,10 @@ void add_feed(CLI::App& app, Action& action) {
       ->needs(synthetic);
   add_number<std::uint32_t>(command, "--seed", arguments.seed, 0, UINT32_MAX, "Which trades (default: 1)")
       ->needs(synthetic);
-  command.footer("Examples:\n  tapeline feed trades.csv.gz\n  tapeline feed --synthetic --rate 1000");
+  add_kafka_input(command, arguments.kafka);
+  command.footer(
+      "Examples:\n  tapeline feed trades.csv.gz\n  tapeline feed --synthetic --rate 1000\n  tapeline feed "
+      "--kafka localhost:9092 --topic trades --partitions 0-3");
 }
 
 void add_watch(CLI::App& app, Action& action) {

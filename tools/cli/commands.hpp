@@ -9,6 +9,7 @@
 #include <tapeline/options.hpp>
 
 #include "engine/runtime/cores.hpp"
+#include "feeders/kafka/options.hpp"
 #include "feeders/publishing.hpp"
 #include "tools/jobs/backtest.hpp"
 #include "tools/jobs/query.hpp"
@@ -46,8 +47,10 @@ struct FeedArguments {
   std::optional<std::uint64_t> count;
   std::uint32_t assets = 200;
   std::uint64_t seed = 1;
+  kafka::FeedOptions kafka;
 };
 int feed(const FeedArguments& arguments);
+int feed_kafka(const FeedArguments& arguments);
 
 struct WatchArguments {
   EngineArguments engine;

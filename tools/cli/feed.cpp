@@ -15,13 +15,7 @@ namespace {
 // Waits for the engine to deal with all that was published, and says how that went.
 int report(Producer& producer, std::uint64_t epochs_made_good = 0) {
   const Counts counts = producer.flush();
-  output::note(fmt::format("published {}: {} applied, {} duplicate, {} rejected",
-                           output::counted(producer.published(), "record"),
-                           output::with_commas(counts.applied()), output::with_commas(counts.duplicate()),
-                           output::with_commas(counts.rejected())));
-  for_each_rejection(counts, [](Outcome cause, std::uint64_t count) {
-    output::note(fmt::format("  {} because {}", output::with_commas(count), describe(cause)));
-  });
+  note_outcomes(producer.published(), counts);
   const bool has_lost_records = producer.new_epochs() != epochs_made_good;
   if (has_lost_records)
     output::note("the engine was restarted meanwhile, and lost the records that were not on disk");
@@ -149,8 +143,9 @@ int feed_files(const FeedArguments& arguments, Producer& producer) {
 }  // namespace
 
 int feed(const FeedArguments& arguments) {
+  if (!arguments.kafka.client.topic.empty()) return feed_kafka(arguments);
   if (arguments.synthetic == !arguments.files.options.paths.empty()) {
-    throw UsageError("give files, '-' for standard input, or --synthetic");
+    throw UsageError("give files, '-' for standard input, --kafka and --topic, or --synthetic");
   }
   // Wrong options and missing files should not have to wait for an engine.
   if (!arguments.synthetic) [[maybe_unused]]

@@ -7,6 +7,8 @@ namespace tapeline::cli {
 
 void note_if_waiting_for(const EngineArguments& engine);
 
+void note_outcomes(std::uint64_t published, const Counts& counts);
+
 jobs::Attendant at_terminal();
 
 }  // namespace tapeline::cli

@@ -30,6 +30,10 @@ set(CPACK_DEBIAN_PACKAGE_SECTION misc)
 # `forward` loads libcurl at run time, where dpkg-shlibdeps cannot see it. Debian 13 has renamed the package.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "adduser, ca-certificates, libcurl4t64 | libcurl4, tzdata")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(TAPELINE_HAS_KAFKA)
+  # It is loaded with dlopen, which dpkg-shlibdeps cannot see.
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", librdkafka1 (>= 2.0)")
+endif()
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst postrm prerm triggers)
