@@ -2,9 +2,11 @@
 // add_forward.
 #pragma once
 
+#include "tools/app/kafka_options.hpp"
 #include "tools/app/options.hpp"
 #include "tools/cli/forward.hpp"
 #include "tools/forward/http.hpp"
+#include "tools/forward/kafka.hpp"
 #include "tools/forward/pagerduty.hpp"
 #include "tools/forward/slack.hpp"
 
@@ -117,10 +119,29 @@ inline void add_forward_pagerduty(CLI::App& parent, Action& action) {
   command.footer("Example:\n  tapeline forward pagerduty --key-file pagerduty.key --asset BTC-USDT");
 }
 
+inline void add_forward_kafka(CLI::App& parent, Action& action) {
+  auto made =
+      add_forward_kind(parent, action, {"kafka", "Publish JSON, keyed by asset"}, forward::open_kafka);
+  CLI::App& command = made.first;
+  forward::KafkaSettings& settings = made.second;
+  add_secret(command, settings.brokers, "BROKERS", "Such as host1:9092,host2:9092");
+  command.add_option("--kafka-topic", settings.topic, "Default: tapeline.alerts or tapeline.candles")
+      ->type_name("NAME");
+  add_kafka_properties(command, settings.properties);
+  command.parse_complete_callback([&] {
+    const CLI::Option& topic = *command.get_option("--topic");
+    if (command.count("--kafka-topic") == 0)
+      settings.topic = "tapeline." + (topic.empty() ? "alerts" : topic.as<std::string>());
+  });
+  command.footer(
+      "Example:\n  tapeline forward kafka --url localhost:9092 --kafka-properties kafka.properties");
+}
+
 inline void add_forward(CLI::App& app, Action& action) {
   CLI::App& parent =
       *app.add_subcommand("forward", "Deliver alerts or candles to another system")->require_subcommand(1);
-  for (const auto add : {add_forward_http, add_forward_slack, add_forward_pagerduty}) add(parent, action);
+  for (const auto add : {add_forward_http, add_forward_slack, add_forward_pagerduty, add_forward_kafka})
+    add(parent, action);
 }
 
 }  // namespace tapeline::app

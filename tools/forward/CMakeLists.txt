@@ -16,3 +16,6 @@ target_link_libraries(tapeline_forward
 target_sources(tapeline_forward PRIVATE clickhouse_errors.cpp endpoint.cpp http.cpp http_client.cpp url.cpp)
 target_sources(tapeline_forward PRIVATE digest.cpp pagerduty.cpp slack.cpp)
 target_include_directories(tapeline_forward PRIVATE ${CURL_INCLUDE_DIRS})
+
+target_sources(tapeline_forward PRIVATE kafka.cpp)
+target_link_libraries(tapeline_forward PRIVATE tapeline_kafka)
