@@ -79,10 +79,10 @@ Owned<rd_kafka_conf_t> Client::configure(const std::string& brokers, const Role&
     check_not_fixed(property, common_fixed);
     check_not_fixed(property, role.fixed);
     const rd_kafka_conf_res_t result = set(conf.get(), property.key.c_str(), property.value.c_str());
-    if (result == RD_KAFKA_CONF_UNKNOWN)
-      throw UsageError(property.describe() + " is not one of librdkafka's, some of which differ from Java's");
-    if (result != RD_KAFKA_CONF_OK)
-      throw UsageError(property.describe() + " has a value that this librdkafka does not take");
+    if (result == RD_KAFKA_CONF_OK) continue;
+    throw UsageError(fmt::format("{} is {}; librdkafka's properties are not all the same as Java's",
+                                 property.describe(),
+                                 result == RD_KAFKA_CONF_UNKNOWN ? "unknown" : "not taken with that value"));
   }
   set(conf.get(), "bootstrap.servers", brokers.c_str());
 

@@ -50,7 +50,7 @@ bool PartitionFeed::resume(OffsetRange range, std::span<const AcceptedGap> accep
   } else {
     return range.earliest <= next_offset_ && next_offset_ <= range.end;
   }
-  flush();
+  record_place();
   return true;
 }
 
@@ -106,7 +106,6 @@ void PartitionFeed::record_place() {
 }
 
 void PartitionFeed::flush() {
-  record_place();
   unless_interrupted([&] { counts_ = producer_.flush(); });
 }
 

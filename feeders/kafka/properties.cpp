@@ -43,11 +43,14 @@ std::vector<Property> read_file(const std::string& path) {
   return properties;
 }
 
-// Hiding a value such as 1 or ssl inside every word and number would leave nothing to read.
+// Hiding a value such as 1 or ssl inside every word, key and address would leave nothing to read.
 void hide(std::string& text, const std::string& value) {
   constexpr std::string_view mask = "***";
   constexpr std::size_t longest_short_value = 5;
-  const auto is_in_word = [&](std::size_t at) { return at < text.size() && absl::ascii_isalnum(text[at]); };
+  const auto is_alnum = [&](std::size_t at) { return at < text.size() && absl::ascii_isalnum(text[at]); };
+  const auto is_in_word = [&](std::size_t at) {
+    return is_alnum(at) || (is_alnum(at - 1) && is_alnum(at + 1) && text[at] == '.');
+  };
   for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos;) {
     if (value.size() <= longest_short_value && (is_in_word(at - 1) || is_in_word(at + value.size()))) {
       ++at;

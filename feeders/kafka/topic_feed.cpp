@@ -115,7 +115,7 @@ class TopicFeed final : MessageSink {
     if (trades_ == 0 && passed_over() >= patience_messages && !std::exchange(has_noted_no_trades_, true))
       job_.note("no message so far is a trade; --columns gives the paths in it, such as price=data.p");
 
-    for (auto& [number, partition] : partitions_) partition.feed.record_place();
+    record_places();
     if (is_in_step()) return;
     job_.note(
         "the engine was restarted, and lost the records that were not on disk; going back to where it is");
@@ -184,8 +184,13 @@ class TopicFeed final : MessageSink {
     bad_.add(fmt::format("{}@{}: {}", current_->id().label(), message.offset, cause));
   }
 
+  void record_places() {
+    for (auto& [number, partition] : partitions_) partition.feed.record_place();
+  }
+
   // Returns whether the engine has all that was read.
   bool flush() {
+    record_places();  // all first, so that one sync stores them
     for (auto& [number, partition] : partitions_) partition.feed.flush();
     return is_in_step();
   }
