@@ -38,13 +38,25 @@ class Engine:
 
 
 @pytest.fixture
-def idle_engine(tmp_path):
+def new_engine(tmp_path_factory):
+    """Makes engines that have not been started."""
+    engines = []
+
+    def make(folder=None):
+        engines.append(Engine((folder or tmp_path_factory.mktemp("engine")) / "data"))
+        return engines[-1]
+
+    yield make
+    for engine in engines:
+        engine.stop()
+        for left in Path("/dev/shm").glob(f"*{engine.name}*"):
+            left.unlink()
+
+
+@pytest.fixture
+def idle_engine(new_engine, tmp_path):
     """One that has not been started."""
-    engine = Engine(tmp_path / "data")
-    yield engine
-    engine.stop()
-    for left in Path("/dev/shm").glob(f"*{engine.name}*"):
-        left.unlink()
+    return new_engine(tmp_path)
 
 
 @pytest.fixture
