@@ -1,4 +1,4 @@
-"""Measures tapeline beside ClickHouse, DuckDB, iceoryx, pandas and Polars, and prints Markdown."""
+"""Measures tapeline beside ClickHouse, DuckDB, iceoryx, kcat, pandas and Polars, and prints Markdown."""
 
 import argparse
 import os
@@ -21,6 +21,7 @@ from .sections.clients import c, python
 from .sections.engine import memory, restart, steps
 from .sections.files import files
 from .sections.forward import forward
+from .sections.kafka import kafka
 from .sections.latency import batches, iceoryx, latency, silence
 from .sections.throughput import bars, throughput, views
 from .sections.trades import trades
@@ -31,7 +32,7 @@ SECTIONS: dict[str, Callable[[Lab], Report]] = {
         *(latency, silence, iceoryx, batches),
         *(throughput, views, files, bars, accuracy),
         *(candles, trades, restart, memory, steps),
-        *(c, python, forward),
+        *(c, python, forward, kafka),
     )
 }
 
