@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <thread>
+#include <tuple>
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>

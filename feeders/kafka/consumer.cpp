@@ -1,5 +1,6 @@
 #include "feeders/kafka/consumer.hpp"
 
+#include <algorithm>
 #include <array>
 #include <thread>
 

@@ -120,7 +120,8 @@ void MessageParser::deliver(Messages messages, MessageSink& sink) {
   }
 }
 
-void MessageParser::deliver_trade(const rd_kafka_message_t& message, const Trade& trade, MessageSink& sink) {
+void MessageParser::deliver_trade(const rd_kafka_message_t& message, const Trade& trade,
+                                  MessageSink& sink) const {
   const std::string_view named = parsed_.assets.names()[trade.asset.index];
   if (named != unnamed_asset) return sink.add(message, trade, named);
   const std::string_view key(static_cast<const char*>(message.key), message.key_len);

@@ -34,7 +34,7 @@ class MessageParser {
  private:
   std::size_t lay_out(Messages messages);
   void deliver(Messages messages, MessageSink& sink);
-  void deliver_trade(const rd_kafka_message_t& message, const Trade& trade, MessageSink& sink);
+  void deliver_trade(const rd_kafka_message_t& message, const Trade& trade, MessageSink& sink) const;
 
   feeders::Settings settings_;
   feeders::Layout layout_;

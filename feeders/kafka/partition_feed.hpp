@@ -6,6 +6,7 @@
 // Positions only rise, so accepting a jump back to a lower offset counts as a restart.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>

@@ -1,6 +1,7 @@
 #include "feeders/kafka/properties.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <fstream>
 #include <system_error>
 
