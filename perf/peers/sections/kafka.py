@@ -10,9 +10,9 @@ from pathlib import Path
 
 from ..lab import QUICK, Lab
 from ..mock_kafka import PARTITION_BYTES, MockKafka
-from ..processes import Command, Failure, output_of, time_into
+from ..processes import Failure, output_of, time_into
 from ..report import RATE, SECONDS, Report, against_peer
-from ..timing import least, listed, race, timed
+from ..timing import least, listed, race
 
 PARTITIONS = 32
 FRAMING_BYTES = 16  # at most, around a message in its batch
@@ -92,9 +92,9 @@ def _feed(lab: Lab, cluster: MockKafka, count: int) -> float:
         # The broker and the feeder's two threads may have no core to spare for one that spins.
         lab.tapeline.engine(f"--data {Path(data).name} --idle sleep") as engine,
     ):
-        arguments = f"feed --name {engine.name} --kafka {cluster.brokers} --topic trades --until-end"
-        feed: Command = [program, *arguments.split()]
-        seconds = timed(lambda: output_of(feed))
+        seconds = lab.tapeline.time(
+            engine, "feed", "--kafka", cluster.brokers, "--topic", "trades", "--until-end"
+        )
         applied = re.search(r'"applied":(\d+)', output_of([program, "status", "--name", engine.name]))
     if applied is None or int(applied[1]) != count:
         raise Failure(f"the engine did not apply all {count:,} trades")

@@ -102,6 +102,5 @@ def test_the_default_topic_gets_the_rows_that_watch_shows(mock, host, options, k
     host.raise_alerts(200)
     common = ["--name", host.engine.name, "--from", "start", "--count", 2]
     host.run("forward", "kafka", "--url", mock.brokers, *common, *options).ends_with(0)
-    lines = host.run("watch", kind, *common).ends_with(0).log.splitlines()
     rows = [json.loads(message["payload"]) for message in Topic(mock.brokers, f"tapeline.{kind}").read()]
-    assert without_epochs(rows) == [json.loads(line) for line in lines if line.startswith("{")]
+    assert without_epochs(rows) == host.watched(kind, 2)

@@ -38,10 +38,10 @@ def test_two_engines_that_are_killed_along_the_way_give_the_alerts_of_one(topic,
             host.engine.start()
         host.engine.resume()
 
-    eventually(lambda: sum(len(host.stored("trades")) for host in hosts) >= len(trades))
+    eventually(lambda: sum(len(host.trades()) for host in hosts) >= len(trades))
     for host in hosts:
         feeders[host].stop()
-    assert sorted(ids(row for host in hosts for row in host.stored("trades"))) == sorted(ids(trades))
+    assert sorted(ids(row for host in hosts for row in host.trades())) == sorted(ids(trades))
     first, second = (by_asset(host.stored()) for host in hosts)
     assert first and second and not first.keys() & second.keys()
     assert first | second == by_asset(alerts_of_one_engine(trades))

@@ -32,7 +32,7 @@ def test_a_bad_message_is_named_and_the_rest_go_on(topic, host):
         (line,) = (line for line in log.splitlines() if line.startswith(f"{topic.name}[1]@{2 * number}: "))
         assert cause in line
     assert "rejected 10 bad messages" in log
-    assert ids(host.stored("trades")) == [f"good {number}" for number in range(len(bad))]
+    assert ids(host.trades()) == [f"good {number}" for number in range(len(bad))]
 
 
 def test_many_bad_messages_become_a_count_while_the_feeder_runs(topic, host):
@@ -58,7 +58,7 @@ def test_trades_are_read_in_any_layout_and_other_messages_are_passed_over(topic,
     ]
     topic.write(messages, 0)
     assert "passed over 3 messages" in host.catch_up(topic, "--asset", "SOL")
-    assert [(row["asset"], row["user_id"], row["amount"]) for row in host.stored("trades")] == [
+    assert [(row["asset"], row["user_id"], row["amount"]) for row in host.trades()] == [
         ("BTC", "pretty", 2),
         ("ETH", "names", 3),
         ("Ünï", '"é"\n', 2),
@@ -72,7 +72,7 @@ def test_the_file_readers_flags_apply(topic, host):
     columns = ["--columns", "time=data.T,price=data.p,amount=data.q,trade_id=data.t", "--signed-amounts"]
     spelling = ["--time-format", "%d/%m/%Y %H:%M", "--input-tz", "Europe/Paris", "--decimal", "comma"]
     assert "1 applied, 1 duplicate" in host.catch_up(topic, *columns, *spelling)
-    (row,) = host.stored("trades")
+    (row,) = host.trades()
     assert (row["time"], row["price"], row["amount"]) == ("2024-05-13T08:00:00Z", 1.5, 2)
 
 
@@ -94,4 +94,4 @@ def test_a_message_is_not_read_by_the_light_of_earlier_ones(topic, host):
     topic.write([("A", message) for message in messages], 0)
     log = host.catch_up(topic, status=1)
     assert "@1: the date in" in log and "@3: the price" in log
-    assert ids(host.stored("trades")) == ["comma"]
+    assert ids(host.trades()) == ["comma"]

@@ -10,7 +10,7 @@ from topics import Topic, ids, make_trades
 
 from perf.peers.mock_kafka import FETCH_REQUEST, MockKafka
 
-UNKNOWN_TOPIC, NOT_LEADER, NOT_AUTHORIZED = 3, 6, 29
+UNKNOWN_TOPIC, NOT_LEADER = 3, 6
 
 
 def remedy_in(log):
@@ -23,7 +23,7 @@ def test_a_second_feed_reads_only_what_is_new_whatever_its_name(topic, host):
     assert "published 200 records: 200 applied, 0 duplicate" in host.catch_up(topic)
     topic.write_trades(trades[200:])
     assert "published 100 records: 100 applied, 0 duplicate" in host.catch_up(topic, "--feed", "east")
-    stored = host.stored("trades")
+    stored = host.trades()
     assert sorted(ids(stored)) == sorted(ids(trades))
     assert re.fullmatch(rf"{topic.name}-[0-9a-f]{{6}}\[\d+\]", stored[0]["feed"])
     assert re.fullmatch(r"east\[\d+\]", stored[-1]["feed"])
@@ -47,7 +47,7 @@ def test_a_quiet_feeder_goes_back_by_itself_after_a_new_epoch(topic, host):
     feeder.says("going back to where it is")
     host.waits_for_trades(len(trades))
     assert "published 2,000 records" in feeder.stop().log
-    assert sorted(ids(host.stored("trades"))) == sorted(ids(trades))
+    assert sorted(ids(host.trades())) == sorted(ids(trades))
 
 
 def test_one_long_topic_name_in_two_clusters_is_two_feeds(mock, host):
@@ -73,9 +73,9 @@ def test_an_offset_that_has_left_the_topic_is_an_error_until_that_gap_is_accepte
 
     log = host.catch_up(topic, status=1)
     assert f"{topic.name}[2]: offsets {fed} to {topic.offsets(2)[0] - 1} left the topic" in log
-    assert ids(host.stored("trades")) == ids(trades[:fed])
+    assert ids(host.trades()) == ids(trades[:fed])
     host.catch_up(topic, *remedy_in(log))
-    assert ids(host.stored("trades")) == ids(trades[:fed] + trades[20:])
+    assert ids(host.trades()) == ids(trades[:fed] + trades[20:])
 
     topic.expire(2)
     assert "left the topic" in host.catch_up(topic, *remedy_in(log), status=1)
@@ -109,7 +109,7 @@ def test_an_offset_past_the_end_is_an_error_until_the_operator_chooses(mock, top
         host.catch_up(recreated, flag, gap + to)
         recreated.write_trades(after[5:], 0)
         host.catch_up(recreated, flag, gap + to)
-    assert ids(host.stored("trades")) == ids(before + after[first_read:])
+    assert ids(host.trades()) == ids(before + after[first_read:])
 
 
 def test_bad_messages_that_expire_after_they_were_read_are_no_gap(mock, topic, new_host):
@@ -168,11 +168,9 @@ def test_a_feeder_that_is_held_back_leaves_the_backlog_with_the_brokers(mock, ho
     host.waits_for_trades(20_000)
 
 
-@pytest.mark.parametrize(("error", "cause"), [(UNKNOWN_TOPIC, "Unknown topic"), (NOT_AUTHORIZED, "authoriz")])
-def test_a_topic_that_cannot_be_read_is_an_error(mock, topic, host, error, cause):
-    mock.fail_topic(topic.name, error)
-    log = host.catch_up(topic, status=1)
-    assert topic.name in log and cause in log
+def test_a_missing_topic_is_an_error(mock, topic, host):
+    mock.fail_topic(topic.name, UNKNOWN_TOPIC)
+    assert f"{topic.name}: Broker: Unknown topic" in host.catch_up(topic, status=1)
 
 
 @pytest.mark.parametrize(

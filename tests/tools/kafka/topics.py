@@ -110,8 +110,11 @@ class Host(Site):
         destination = ["--url", topic.brokers, "--kafka-topic", topic.name]
         return self.run("forward", "kafka", "--name", self.engine.name, *destination, *options)
 
+    def trades(self):
+        return self._output_of("query", "trades")
+
     def waits_for_trades(self, count):
-        eventually(lambda: len(self.stored("trades")) >= count)
+        eventually(lambda: len(self.trades()) >= count)
 
     def crash(self):
         """As a machine does, for all but its clients."""
