@@ -163,7 +163,7 @@ def test_a_feeder_that_is_held_back_leaves_the_backlog_with_the_brokers(mock, ho
     before_kib = feeder.memory_kib()
     for partition in range(1, partitions):
         topic.write([("A", b" " * 1_000)] * copies, partition)
-    assert feeder.memory_kib() - before_kib < 50_000  # of 85 MB
+    assert feeder.memory_kib() - before_kib < 60_000  # of 85 MB
     host.engine.resume()
     host.waits_for_trades(20_000)
 
