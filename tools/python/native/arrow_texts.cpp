@@ -49,7 +49,7 @@ class OffsetTexts final : public TextColumn {
   }
 
   bool has_longer_than(std::size_t bytes) override {
-    const Offset* const starts = values_of<Offset>(*array_);
+    const auto* const starts = values_of<Offset>(*array_);
     Offset longest = 0;
     for (std::size_t row = 0; row < size(); ++row) longest = std::max(longest, starts[row + 1] - starts[row]);
     return static_cast<std::size_t>(longest) > bytes;

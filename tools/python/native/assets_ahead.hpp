@@ -8,7 +8,6 @@
 #include <thread>
 #include <vector>
 
-#include "ipc/cache.hpp"
 #include "tools/python/native/text_column.hpp"
 
 namespace tapeline::python {
@@ -42,7 +41,7 @@ class AssetsAhead {
   std::uint32_t bad_number_ = UINT32_MAX;
 
   // The worker's, while there is one.
-  alignas(apart_bytes) TextColumn* column_;
+  TextColumn* column_;
   AssetNumbers assets_;
   std::vector<std::uint32_t> ahead_;
   std::exception_ptr error_;

@@ -30,8 +30,8 @@ void spread(std::span<Record> records, std::span<const Value> column, std::size_
 
 }  // namespace
 
-ColumnSource::ColumnSource(const Columns& columns, ForBacktest options)
-    : columns_(columns), backwards_(options.backwards), assets_per_read_(64 * rows_per_read) {
+ColumnSource::ColumnSource(Columns columns, ForBacktest options)
+    : columns_(std::move(columns)), backwards_(options.backwards), assets_per_read_(64 * rows_per_read) {
   if (columns_.user_ids != nullptr && !options.needs_user_ids &&
       !columns_.user_ids->has_longer_than(max_user_id_bytes)) {
     columns_.user_ids = nullptr;
@@ -40,8 +40,8 @@ ColumnSource::ColumnSource(const Columns& columns, ForBacktest options)
       contents().trades && !backwards_ && columns_.user_ids == nullptr && columns_.trade_ids.empty();
 }
 
-ColumnSource::ColumnSource(const Columns& columns)
-    : columns_(columns), publishes_(true), assets_per_read_(SIZE_MAX) {
+ColumnSource::ColumnSource(Columns columns)
+    : columns_(std::move(columns)), publishes_(true), assets_per_read_(SIZE_MAX) {
   for (const auto& [row, cause] : columns_.time_faults)
     throw UsageError(fmt::format("row {}: {}", row, cause));
   if (columns_.user_ids != nullptr) columns_.user_ids->check();

@@ -35,9 +35,9 @@ class ColumnSource final : public feeders::Source {
     bool backwards = false;
   };
 
-  ColumnSource(const Columns& columns, ForBacktest options);
+  ColumnSource(Columns columns, ForBacktest options);
   // For publishing. It looks at all the text first, so that a wrong column throws before any record has gone.
-  explicit ColumnSource(const Columns& columns);
+  explicit ColumnSource(Columns columns);
 
   // The records have not been checked.
   feeders::Batch next() override;

@@ -19,7 +19,8 @@ std::span<const Value> hold(const py::buffer& array, std::vector<py::buffer_info
   const py::buffer_info& buffer = buffers.emplace_back(array.request());
   if (buffer.ndim != 1 || (buffer.size > 1 && buffer.strides[0] != buffer.itemsize))
     throw py::type_error("a column must be contiguous");
-  return {static_cast<const Value*>(buffer.ptr), buffer.size * buffer.itemsize / sizeof(Value)};
+  const auto* const end = static_cast<const char*>(buffer.ptr) + buffer.size * buffer.itemsize;
+  return {static_cast<const Value*>(buffer.ptr), reinterpret_cast<const Value*>(end)};
 }
 
 Texts of_objects(const py::buffer& array, const py::handle& missing, std::string field) {

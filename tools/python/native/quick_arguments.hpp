@@ -33,7 +33,7 @@ struct Argument {
     if constexpr (std::is_same_v<Value, std::string_view>) {
       return text_of(value, name);
     } else {
-      const Value number = to_number<Value>();
+      const auto number = to_number<Value>();
       if (number != static_cast<Value>(-1) || PyErr_Occurred() == nullptr) [[likely]]
         return number;
       if (PyErr_ExceptionMatches(PyExc_OverflowError) != 0) refuse("%s is out of range", PyExc_OverflowError);
