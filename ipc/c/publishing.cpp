@@ -184,6 +184,10 @@ tapeline_status tapeline_select_source(tapeline_handle producer, uint64_t key, t
   return with_producer(producer, error, [&](Producer& feed) { feed.select_source(key); });
 }
 
+tapeline_status tapeline_advance_to(tapeline_handle producer, uint64_t position, tapeline_error* error) {
+  return with_producer(producer, error, [&](Producer& feed) { feed.advance_to(position); });
+}
+
 tapeline_status tapeline_published(tapeline_handle producer, uint64_t* count, tapeline_error* error) {
   return with_producer(producer, error, [&](Producer& feed) { required(count, "count") = feed.published(); });
 }

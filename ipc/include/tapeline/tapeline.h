@@ -141,6 +141,7 @@ tapeline_status tapeline_flush(tapeline_handle producer, tapeline_counts* counts
 
 tapeline_status tapeline_resume_position(tapeline_handle producer, uint64_t* position, tapeline_error* error);
 tapeline_status tapeline_select_source(tapeline_handle producer, uint64_t key, tapeline_error* error);
+tapeline_status tapeline_advance_to(tapeline_handle producer, uint64_t position, tapeline_error* error);
 tapeline_status tapeline_published(tapeline_handle producer, uint64_t* count, tapeline_error* error);
 
 // ---- Subscribing

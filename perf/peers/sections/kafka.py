@@ -16,7 +16,8 @@ from ..timing import least, listed, race
 
 PARTITIONS = 32
 FRAMING_BYTES = 16  # at most, around a message in its batch
-OURS = "tapeline"
+# The broker and the feeder's two threads may have no core to spare for an engine that spins.
+ENGINES = {"idling as usual": "", "with `--idle sleep`": "--idle sleep"}
 IDLE = "kcat, one message"
 KCAT_QUEUES = {"kcat, usual queue": 100_000, "kcat, unlimited queue": 10_000_000}
 
@@ -28,26 +29,29 @@ def kafka(lab: Lab) -> Report:
         lab.versions["librdkafka"] = cluster.version
         count = _fill(lab, cluster)
         contenders = {
-            OURS: partial(_feed, lab, cluster, count),
+            **{name: partial(_feed, lab, cluster, count, options) for name, options in ENGINES.items()},
             IDLE: partial(_kcat, lab, cluster, 1, 1, "-p 0 -o -1"),
             **{name: partial(_kcat, lab, cluster, count, queue) for name, queue in KCAT_QUEUES.items()},
         }
         times = race(contenders, lab.scale.rounds)
     _, kcat_seconds = least({name: times[name] for name in KCAT_QUEUES})
-    row = against_peer(
-        "Kafka messages into a storing engine",
-        RATE,
-        count / times[OURS],
-        ("kcat, printing nothing", count / (kcat_seconds - times[IDLE])),
-        times=0.5,
-        command="tapeline feed --kafka BROKERS --topic trades --until-end",
-    )
+    rows = [
+        against_peer(
+            f"Kafka messages into a storing engine, {name}",
+            RATE,
+            count / times[name],
+            ("kcat", count / (kcat_seconds - times[IDLE])),
+            times=0.5,
+            command="tapeline feed --kafka BROKERS --topic trades --until-end",
+        )
+        for name in ENGINES
+    ]
     note = (
         f"Kafka: {count:,} JSON trades in {PARTITIONS} partitions of the mock cluster: {listed(times)}. "
         f"kcat's rate leaves out the {SECONDS.show(times[IDLE])} that it takes to start and end; "
-        "tapeline's includes its own, and the last sync. The engine has `--idle sleep`."
+        "tapeline's includes its own, and the last sync."
     )
-    return Report([row], notes=[note])
+    return Report(rows, notes=[note])
 
 
 def _fill(lab: Lab, cluster: MockKafka) -> int:
@@ -85,12 +89,11 @@ def _kcat(lab: Lab, cluster: MockKafka, count: int, queue: int, where: str = "-o
     return time_into(lab.directory / "kcat.out", [*command.split(), "-f", ""])
 
 
-def _feed(lab: Lab, cluster: MockKafka, count: int) -> float:
+def _feed(lab: Lab, cluster: MockKafka, count: int, options: str) -> float:
     program = lab.programs / "tapeline"
     with (
         tempfile.TemporaryDirectory(dir=lab.directory) as data,
-        # The broker and the feeder's two threads may have no core to spare for one that spins.
-        lab.tapeline.engine(f"--data {Path(data).name} --idle sleep") as engine,
+        lab.tapeline.engine(f"--data {Path(data).name} {options}") as engine,
     ):
         seconds = lab.tapeline.time(
             engine, "feed", "--kafka", cluster.brokers, "--topic", "trades", "--until-end"

@@ -247,6 +247,8 @@ TEST_CASE("a C feed resumes from its position, and must after a new epoch") {
   CHECK(got(tapeline_resume_position, *feed) == 0);
   must(tapeline_publish_bar, *feed, &bar);
   CHECK((applied_by(*feed) == 2 && got(tapeline_resume_position, *feed) == 7));
+  must(tapeline_advance_to, *feed, 20);
+  CHECK((applied_by(*feed) == 2 && got(tapeline_resume_position, *feed) == 20));
   CHECK_THAT(said(tapeline_publish_trade, *feed, &trade), misuse("positions must rise"));
 
   engine.stop();

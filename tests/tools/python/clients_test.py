@@ -67,7 +67,8 @@ def test_a_cursor_and_positions_lose_and_repeat_nothing_through_a_kill(engine):
     with tapeline.Producer("venue", engine=engine.name) as feed:
         assert feed.resume_position() == 3000
         feed.publish_columns({name: column[2000:] for name, column in trades.items()})
-        assert feed.flush()[:2] == (2000, 1000)
+        feed.advance_to(6000)
+        assert (feed.flush()[:2], feed.resume_position()) == ((2000, 1000), 6000)
     with tapeline.Subscriber(engine=engine.name, cursor=cursor) as alerts:
         seen += itertools.islice(alerts, len(expected) - 20)
         assert alerts.poll() is None

@@ -118,6 +118,12 @@ void bind_producer(py::module_& module) {
       .def(
           "select_source", [](Handle& handle, std::uint64_t key) { handle.get().select_source(key); },
           py::arg("key"), "Later positions belong to this source, and not to the feed's name.")
+      .def(
+          "advance_to",
+          [](Handle& handle, std::uint64_t position) {
+            handle.without_gil([&](Producer& producer) { producer.advance_to(position); });
+          },
+          py::arg("position"), "Says that the source has no more records below this position.")
       .def("close", &Handle::close, "The engine still applies all that was published.")
       .def_property_readonly("closed", &Handle::is_closed)
       .def_property_readonly(
