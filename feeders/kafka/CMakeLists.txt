@@ -2,7 +2,8 @@ option(TAPELINE_KAFKA "Read from and forward to Kafka, if librdkafka's header is
 
 # Its users include its other headers only where TAPELINE_HAS_KAFKA is defined.
 add_library(tapeline_kafka STATIC options.cpp)
-target_link_libraries(tapeline_kafka PUBLIC tapeline_client tapeline_files fmt::fmt PRIVATE absl::strings)
+target_link_libraries(tapeline_kafka PUBLIC tapeline_client tapeline_files tapeline_secrets fmt::fmt
+  PRIVATE absl::strings)
 
 set(TAPELINE_HAS_KAFKA OFF PARENT_SCOPE)
 if(NOT TAPELINE_KAFKA)

@@ -58,12 +58,12 @@ void check_names(const ClientOptions& options) {
 }  // namespace
 
 Client::Client(const ClientOptions& options, const Role& role, Note note)
-    : topic_name_(options.topic), properties_(read_properties(options.properties)), note_(std::move(note)) {
+    : topic_name_(options.topic), properties_(read_properties(options.properties)), redactor_(redactor_for(properties_)), note_(std::move(note)) {
   check_names(options);
   Owned<rd_kafka_conf_t> conf = configure(options.brokers, role);
   Reason reason{};
   handle_.reset(api().rd_kafka_new(role.type, conf.get(), reason.data(), reason.size()));
-  if (!handle_) throw UsageError("wrong Kafka properties: " + without_values(reason.data(), properties_));
+  if (!handle_) throw UsageError("wrong Kafka properties: " + redactor_.redact(reason.data()));
   std::ignore = conf.release();  // the handle has it now
   topic_.reset(api().rd_kafka_topic_new(handle(), topic_name_.c_str(), nullptr));
   if (!topic_) fail("cannot use " + topic_name_, api().rd_kafka_err2str(api().rd_kafka_last_error()));
@@ -108,7 +108,7 @@ void Client::take_error(int code, const char* reason) {
   } else if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
     if (refusal_.empty() && outage_notes_.allows()) note_("Kafka's brokers are unreachable; still trying");
   } else if (code != RD_KAFKA_RESP_ERR__FATAL) {
-    note_trouble(reason);
+    note_trouble(redactor_.redact(reason));
   }
 }
 
@@ -149,11 +149,11 @@ void Client::poll() {
 
 void Client::note_trouble(std::string_view cause) {
   if (trouble_notes_.allows())
-    note_(fmt::format("Kafka: {}; still trying", without_values(std::string(cause), properties_)));
+    note_(fmt::format("Kafka: {}; still trying", cause));
 }
 
 void Client::fail(std::string_view what, std::string_view cause) const {
-  throw Error(fmt::format("{}: {}", what, without_values(std::string(cause), properties_)));
+  throw Error(fmt::format("{}: {}", what, redactor_.redact(cause)));
 }
 
 std::string Client::property(const char* key) const {

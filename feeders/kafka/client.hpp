@@ -48,6 +48,7 @@ class Client {
 
   // A failure that is being waited out. These are passed on now and then, for as long as they come.
   void note_trouble(std::string_view cause);
+  // The cause is in the library's words, so secrets are hidden in it.
   [[noreturn]] void fail(std::string_view what, std::string_view cause) const;
 
   // Empty if this version of the library has no such property.
@@ -63,6 +64,7 @@ class Client {
 
   std::string topic_name_;
   std::vector<Property> properties_;
+  feeders::Redactor redactor_;
   Note note_;
   Throttle trouble_notes_{std::chrono::seconds(30)};
   Throttle outage_notes_{std::chrono::seconds(30)};

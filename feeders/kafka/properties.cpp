@@ -1,9 +1,7 @@
 #include "feeders/kafka/properties.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
+#include <array>
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
@@ -26,40 +24,24 @@ Property parse_pair(std::string_view pair, std::string origin) {
 
 std::vector<Property> read_file(const std::string& path) {
   std::vector<Property> properties;
-  std::ifstream file(path);
-  std::string text;
-  for (int number = 1; std::getline(file, text); ++number) {
-    if (feeders::contains(text, '\0')) throw UsageError(path + ": it is not UTF-8 text; save it as that");
-    std::string_view line = text;
-    feeders::consume_prefix(line, feeders::byte_order_mark);
-    feeders::consume_suffix(line, "\r");
-    line = trim(line);
-    if (line.empty() || line.starts_with('#') || line.starts_with('!')) continue;
-    properties.push_back(parse_pair(line, fmt::format("{}:{}", path, number)));
-  }
-  if (!file.eof()) {
-    throw UsageError(fmt::format("{}: cannot read the Kafka properties: {}", path,
-                                 std::generic_category().message(errno)));
+  for (const auto& [text, number] : feeders::secret_lines_in(feeders::read_secret_file(path, "--kafka-properties"))) {
+    if (!text.starts_with('!')) properties.push_back(parse_pair(text, fmt::format("{}:{}", path, number)));
   }
   return properties;
 }
 
-// Hiding a value such as 1 or ssl inside every word, key and address would leave nothing to read.
-void hide(std::string& text, const std::string& value) {
-  constexpr std::string_view mask = "***";
-  constexpr std::size_t longest_short_value = 5;
-  const auto is_alnum = [&](std::size_t at) { return at < text.size() && absl::ascii_isalnum(text[at]); };
-  const auto is_in_word = [&](std::size_t at) {
-    return is_alnum(at) || (is_alnum(at - 1) && is_alnum(at + 1) && text[at] == '.');
-  };
-  for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos;) {
-    if (value.size() <= longest_short_value && (is_in_word(at - 1) || is_in_word(at + value.size()))) {
-      ++at;
-    } else {
-      text.replace(at, value.size(), mask);
-      at += mask.size();
-    }
-  }
+// The choices that librdkafka offers. Its messages use these words anyway.
+constexpr auto choices = std::to_array<std::string_view>(
+    {"true", "false", "all", "any", "none", "default", "plaintext", "ssl", "sasl_plaintext", "sasl_ssl", "https",
+     "plain", "gssapi", "oauthbearer", "oidc", "scram-sha-256", "scram-sha-512", "gzip", "snappy", "lz4", "zstd",
+     "v4", "v6", "fifo", "murmur2_random", "read_committed", "error"});
+
+bool is_public(const Property& property) {
+  if (property.names_brokers() || property.key == "client.id") return true;
+  // By its last word, since sasl.oauthbearer.method is no secret.
+  if (feeders::names_a_secret(property.key.substr(property.key.rfind('.') + 1))) return false;
+  return property.value.find_first_not_of("-.0123456789") == std::string::npos ||
+         std::ranges::count(choices, absl::AsciiStrToLower(property.value)) != 0;
 }
 
 }  // namespace
@@ -76,15 +58,16 @@ std::vector<Property> read_properties(const PropertyOptions& options) {
   return properties;
 }
 
-std::string without_values(std::string text, const std::vector<Property>& properties) {
-  // The longest first, since one value may be part of another.
-  std::vector<std::string> values;
+feeders::Redactor redactor_for(const std::vector<Property>& properties) {
+  feeders::Redactor redactor;
   for (const Property& property : properties) {
-    if (!property.value.empty()) values.push_back(property.value);
+    if (property.key.ends_with(".location")) {
+      redactor.add_whole(property.value);  // a path has words such as "certificate"
+    } else if (!is_public(property)) {
+      redactor.add(property.value);
+    }
   }
-  std::ranges::sort(values, std::ranges::greater(), &std::string::size);
-  for (const std::string& value : values) hide(text, value);
-  return text;
+  return redactor;
 }
 
 }  // namespace tapeline::kafka

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "feeders/kafka/options.hpp"
+#include "feeders/secrets.hpp"
 
 namespace tapeline::kafka {
 
@@ -15,12 +16,13 @@ struct Property {
 
   // With its key only if that looks like one, since a stray line of a secret can hold a `=` too.
   std::string describe() const;
+  bool names_brokers() const { return key == "bootstrap.servers" || key == "metadata.broker.list"; }
 };
 
 // In the order in which to set them. Throws UsageError.
 std::vector<Property> read_properties(const PropertyOptions& options);
 
 // For librdkafka's messages, which may quote a value.
-std::string without_values(std::string text, const std::vector<Property>& properties);
+feeders::Redactor redactor_for(const std::vector<Property>& properties);
 
 }  // namespace tapeline::kafka

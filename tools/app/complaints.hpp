@@ -9,7 +9,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "tools/forward/secrets.hpp"
+#include "feeders/secrets.hpp"
 
 namespace tapeline::app {
 
@@ -17,7 +17,8 @@ namespace tapeline::app {
 inline bool may_involve_secrets(std::string_view argument) {
   return argument == "forward" || argument.find("://") != std::string_view::npos ||
          argument.starts_with("--url") || argument.starts_with("--key") || argument.starts_with("--header") ||
-         argument.starts_with("--kafka");
+         argument.starts_with("--kafka") || argument.starts_with("-X") || argument.starts_with("sasl.") ||
+ argument.starts_with("ssl.");
 }
 
 // Nothing unless it is sure to be a flag's name.
@@ -39,12 +40,14 @@ inline std::string complaint_about(const CLI::ParseError& error, const CLI::App&
     return "these arguments were not expected:" + shown;
   }
 
-  // A secret may have become the value of another flag. Those flags' own values are short and plain.
-  forward::Redactor redactor;
-  for (const std::string_view argument : arguments) {
-    const std::string_view value =
-        argument.substr(argument.starts_with("--") ? flag_in(argument.data()).size() : 0);
-    if (value.size() > 16 || value.find(':') != std::string_view::npos) redactor.add(value);
+  // A secret may have become the value of another flag, which the message then quotes whole. Those flags' own
+  // values are numbers, or short and plain.
+  feeders::Redactor redactor;
+  for (std::string_view value : arguments) {
+    if (value.starts_with("--")) value.remove_prefix(std::min(flag_in(value.data()).size() + 1, value.size()));
+    const bool is_numeric = value.find_first_not_of("0123456789:,-") == std::string_view::npos;
+    if (!is_numeric && (value.size() > 16 || value.find_first_of(":=") != std::string_view::npos))
+      redactor.add_whole(value);
   }
   return redactor.redact(error.what());
 }

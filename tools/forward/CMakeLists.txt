@@ -9,7 +9,7 @@ add_library(tapeline_forward STATIC
   keyed_rows.cpp
   secrets.cpp)
 target_link_libraries(tapeline_forward
-  PUBLIC tapeline_client tapeline_output
+  PUBLIC tapeline_client tapeline_output tapeline_secrets
   PRIVATE absl::cleanup absl::random_random absl::strings ${CMAKE_DL_LIBS})
 
 # The kinds of destination.

@@ -22,6 +22,31 @@ std::string value_of(const std::string& header) {
   return std::string(absl::StripAsciiWhitespace(header.substr(header.find(':') + 1)));
 }
 
+void add_secrets(feeders::Redactor& redactor, const std::string& header) {
+  for (const char* name : {"Content-Type", "Accept", "X-ClickHouse-User", "X-ClickHouse-Database"}) {
+    if (is_named(header, name)) return;
+  }
+  std::string value = value_of(header);
+  const bool is_basic = value.starts_with("Basic ");
+  if (is_basic || value.starts_with("Bearer ")) value.erase(0, value.find(' ') + 1);
+  redactor.add(value);
+  // A server may name the user or the password in it.
+  if (std::string login; is_basic && absl::Base64Unescape(value, &login)) {
+    redactor.add(login);
+    redactor.add(login.substr(login.find(':') + 1));
+  }
+}
+
+std::vector<std::string> headers_for(const Endpoint::Manners& manners) {
+  std::vector<std::string> headers = manners.headers;
+  std::ranges::for_each(headers, check_header);
+  if (std::ranges::none_of(headers, [](const std::string& one) { return is_named(one, "Content-Type"); }))
+    headers.push_back("Content-Type: " + manners.content_type);
+  return headers;
+}
+
+}  // namespace
+
 void check_header(const std::string& header) {
   const auto is_in_name = [](char byte) {
     return absl::ascii_isalnum(byte) || absl::StrContains("!#$%&'*+-.^_`|~", byte);
@@ -36,16 +61,6 @@ void check_header(const std::string& header) {
   }
 }
 
-std::vector<std::string> headers_for(const Endpoint::Manners& manners) {
-  std::vector<std::string> headers = manners.headers;
-  std::ranges::for_each(headers, check_header);
-  if (std::ranges::none_of(headers, [](const std::string& one) { return is_named(one, "Content-Type"); }))
-    headers.push_back("Content-Type: " + manners.content_type);
-  return headers;
-}
-
-}  // namespace
-
 Judgement judge_by_status(const Response& response) {
   const long status = response.status;
   if (status == 0) return {response.is_hopeless ? Verdict::refused : Verdict::try_again};
@@ -58,13 +73,7 @@ Judgement judge_by_status(const Response& response) {
 Endpoint::Endpoint(const Url& url, const Manners& manners, const ConnectionSettings& settings)
     : manners_(manners), redactor_(url.redactor()), client_(url.text(), headers_for(manners), settings) {
   redactor_.add(manners.secret_in_body);
-  for (const std::string& header : manners.headers) {
-    const std::string value = value_of(header);
-    redactor_.add(value);
-    // A server may name the user and the password in it.
-    if (std::string login; value.starts_with("Basic ") && absl::Base64Unescape(value.substr(6), &login))
-      redactor_.add(login);
-  }
+  for (const std::string& header : manners.headers) add_secrets(redactor_, header);
 }
 
 void Endpoint::deliver(std::string_view body, const TakeTurn& take_turn) {
@@ -93,6 +102,7 @@ bool Endpoint::deliver_unless_too_large(std::string_view body, const TakeTurn& t
 }
 
 std::string Endpoint::describe(const Response& response, const Judgement& judgement) const {
+  if (response.has_stalled) return "the request stalled";
   const std::string what =
       response.status == 0 ? redactor_.redact(response.failure) : fmt::format("HTTP {}", response.status);
   // Cut only afterwards, so that no secret is cut beyond recognition.

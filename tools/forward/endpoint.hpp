@@ -19,6 +19,9 @@ struct Judgement {
 
 Judgement judge_by_status(const Response& response);
 
+// Throws UsageError unless it is a "Name: value" that may be sent.
+void check_header(const std::string& header);
+
 class Endpoint {
  public:
   struct Manners {
@@ -41,7 +44,7 @@ class Endpoint {
   std::string describe(const Response& response, const Judgement& judgement) const;
 
   Manners manners_;
-  Redactor redactor_;
+  feeders::Redactor redactor_;
   HttpClient client_;
   Clock::time_point next_request_;
 };

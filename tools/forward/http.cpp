@@ -1,5 +1,7 @@
 #include "tools/forward/http.hpp"
 
+#include <tapeline/error.hpp>
+
 #include "tools/forward/clickhouse_errors.hpp"
 #include "tools/forward/keyed_rows.hpp"
 #include "tools/output/console.hpp"
@@ -8,7 +10,17 @@ namespace tapeline::forward {
 namespace {
 
 std::vector<std::string> headers_of(const HttpSettings& settings) {
-  std::vector<std::string> headers = read_secret_lines(settings.more_headers);
+  std::vector<std::string> headers;
+  const SecretSource& source = settings.more_headers;
+  for (const feeders::SecretLine& line : read_secret_lines(source)) {
+    try {
+      check_header(line.text);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}:{}: {}", source.path.empty() ? '$' + source.variable : source.path,
+                                   line.number, error.what()));
+    }
+    headers.push_back(line.text);
+  }
   headers.insert(headers.end(), settings.headers.begin(), settings.headers.end());
   return headers;
 }

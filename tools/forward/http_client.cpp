@@ -91,7 +91,7 @@ class HttpClient::Impl {
       response.failure = failure_.front() != '\0' ? failure_.data() : curl().curl_easy_strerror(*code);
       response.is_hopeless = is_hopeless(*code);
     } else {
-      response.failure = "the request stalled";
+      response.has_stalled = true;
     }
     return response;
   }

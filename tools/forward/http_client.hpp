@@ -20,7 +20,8 @@ struct ConnectionSettings {
 // Any text in it may hold a secret.
 struct Response {
   long status = 0;           // 0 if there was no whole answer
-  std::string failure;       // why not
+  bool has_stalled = false;
+  std::string failure;       // why not, in libcurl's words
   bool is_hopeless = false;  // the failure will not pass, as with a certificate that cannot be trusted
   std::map<std::string, std::string> headers;  // by their names in lower case
   std::string body;                            // only its start, if it is long

@@ -19,7 +19,6 @@ constexpr std::size_t most_lines = 15;
 // A section takes 3,000 characters. This leaves room for the last line.
 constexpr std::size_t most_bytes = 2'900;
 
-// These share words with a webhook's URL, and would be hidden with it.
 constexpr std::array errors_of_a_lost_webhook{"no_active_hooks", "no_service", "no_service_id"};
 
 // Slack's errors come with a fitting status. A success that does not say `ok` is from something else.

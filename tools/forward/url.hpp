@@ -1,9 +1,9 @@
-// An http or https URL. All of it is taken for a secret.
+// An http or https URL. Any part that may be a secret is taken for one.
 #pragma once
 
 #include <string>
 
-#include "tools/forward/secrets.hpp"
+#include "feeders/secrets.hpp"
 
 namespace tapeline::forward {
 
@@ -16,12 +16,12 @@ class Url {
   // Without the passwords that can be told for such, so that it outlasts a change of one.
   const std::string& identity() const { return identity_; }
   // It knows each form in which a server may have seen a part of the URL.
-  const Redactor& redactor() const { return redactor_; }
+  const feeders::Redactor& redactor() const { return redactor_; }
 
  private:
   std::string text_;
   std::string identity_;
-  Redactor redactor_;
+  feeders::Redactor redactor_;
 };
 
 }  // namespace tapeline::forward

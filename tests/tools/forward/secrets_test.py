@@ -17,7 +17,7 @@ def assert_nothing_leaked(site, *secrets):
         assert not [text for text in texts if secret.lower() in text.lower()]
 
 
-@pytest.mark.parametrize("form", ["{}", "\ufeff{}\r\n\r\n", "  {} \n"])
+@pytest.mark.parametrize("form", ["{}", "\ufeff{}\r\n\r\n", "#Authorization: Bearer OLD\n  {}\u00a0\u200b \n"])
 def test_a_file_is_read_however_it_was_saved(site, server, tmp_path, form):
     (tmp_path / "url").write_bytes(form.format(f"{server.url}/{SECRET}").encode())
     (tmp_path / "headers").write_bytes(form.format(f"X-Key: {SECRET}\r\nContent-Type: text/plain").encode())
@@ -30,6 +30,7 @@ def test_a_file_is_read_however_it_was_saved(site, server, tmp_path, form):
     (request,) = server.requests
     assert request.path == f"/hook/{SECRET}"
     assert (request.headers["X-Key"], request.headers["X-More"]) == (SECRET, "1")
+    assert "OLD" not in str(request.headers)
     assert request.headers.get_all("Content-Type") == ["text/plain"]
     assert_nothing_leaked(site)
 
@@ -70,6 +71,14 @@ def test_a_servers_echo_is_told_without_its_secrets(site, server):
     assert_nothing_leaked(site, "swordfish", login.rstrip("="), "nsesame", "abracadabra")
 
 
+def test_only_secrets_are_hidden(site, server):
+    said = "Table default.alerts does not exist (at row 1), best_effort, query, version 24.1.8, password "
+    server.usual = answer(404, said + "pw1")
+    server.url += "?date_time_input_format=best_effort&async_insert=1&query=INSERT+INTO+alerts&password=pw1"
+    site.raise_alerts(1)
+    site.forward_all(server, 1, "--header", "X-ClickHouse-User: default").ends_with(1).says(said + "***")
+
+
 def test_libcurls_messages_do_not_name_the_host(site, idle_server):
     idle_server.url += f"/{SECRET}"
     site.raise_alerts(1)
@@ -92,10 +101,13 @@ MISTAKES = {
     "forward http --count --url={url}": "--count",
     "forward http --from {url}": "not a cursor",
     "forward http --url-file {url}": "No such file",
-    "forward http --url {url}\n{url}": "single line",
+    "forward http --url {url}\n{url}": "line 2 is another",
     "forward http --url file:///{secret}": "http:// or https://",
     "forward http --url 127.0.0.1/{secret}": "http:// or https://",
     "forward http --url http://[{secret}": "not valid",
+    "forward http --url '{url}'": "in quotes",
+    "foward kafka -X sasl.password={secret}": "-X",
+    "feed --kafka 127.0.0.1:1 --topic t --partitions 3-1": "'3-1' is not a list of partitions such as 0,2,",
     "forward http": "$TAPELINE_HTTP_URL",
     "forward pagerduty --url {url} --kye {secret}": "--kye",
     "forward pagerduty --url {url} --key-file /dev/null": "is empty",
@@ -107,4 +119,10 @@ MISTAKES = {
 def test_a_mistake_is_told_without_the_secret(idle_site, idle_server, command):
     arguments = command.format(url=f"{idle_server.url}/{SECRET}", secret=SECRET).split(" ")
     idle_site.run(*arguments).ends_with(2).says(MISTAKES[command])
+    assert_nothing_leaked(idle_site)
+
+
+def test_a_wrong_header_is_told_by_its_line(idle_site, idle_server, tmp_path):
+    (tmp_path / "headers").write_text(f"# ours\nA: 1\n{SECRET}\n")
+    idle_site.forward(idle_server, "--header-file", tmp_path / "headers").ends_with(2).says("headers:3: ")
     assert_nothing_leaked(idle_site)

@@ -38,13 +38,15 @@ def test_a_file_is_read_as_editors_save_it_and_the_command_line_wins(topic, host
         (f"security.protocol=sasl_plaintext\nsasl.mechanism={SECRET}".encode(), "mechanism: ***"),
         (f"security.protocol=ssl\nssl.ca.location=/{SECRET}".encode(), "ssl.ca.location failed"),
         (f"sasl.password={SECRET}".encode("utf-16"), "not UTF-8"),
-        (None, "cannot read the Kafka properties"),
+        (None, "cannot read the file that --kafka-properties names"),
     ],
 )
 def test_a_wrong_property_is_named_without_its_value(topic, new_host, text, cause):
     host = new_host()
     file = host.folder / "kafka.properties"
-    if text is not None:
+    if text is None:
+        file = f"sasl.password={SECRET}"
+    else:
         file.write_bytes(text)
     for start in (host.follow, host.publish):
         log = start(topic, "--kafka-properties", file).ends_with(2).log
@@ -56,7 +58,7 @@ def test_a_failed_login_stops_it_and_shows_no_credentials(mock, topic, host):
     login += [f"sasl.username=user-{SECRET}", f"sasl.password=[{SECRET},]"]
     log = host.catch_up(topic, *(word for pair in login for word in ("-X", pair)), status=1)
     assert "cannot connect to Kafka" in log and "SASL" in log
-    assert SECRET not in log and "SCRAM-SHA-256" not in log
+    assert SECRET not in log and "SCRAM-SHA-256" in log
 
 
 @pytest.mark.parametrize(
