@@ -5,7 +5,7 @@
 
 namespace tapeline::forward {
 
-// By status, unless what began as a success holds such an error.
+// By status, unless what began as a success holds such an error, or a 5xx holds one that is known to last.
 Judgement judge_minding_clickhouse(const Response& response);
 
 }  // namespace tapeline::forward

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <optional>
 #include <system_error>
@@ -17,7 +16,7 @@
 namespace tapeline::forward {
 namespace {
 
-constexpr std::size_t max_body_bytes = 64 << 10;
+constexpr std::size_t kept_end_bytes = 32 << 10;
 constexpr std::chrono::seconds longest_connect{10};
 // An answer that trickles never stalls, so a whole request has a limit too.
 constexpr int stall_timeouts_per_request = 10;
@@ -26,12 +25,12 @@ long milliseconds_in(std::chrono::nanoseconds duration) {
   return std::chrono::ceil<std::chrono::milliseconds>(duration).count();
 }
 
-// Taking less than all of it ends the transfer.
+// Both ends, since an error may come after any amount of output.
 std::size_t keep_body(char* bytes, std::size_t /*one*/, std::size_t size, void* body) {
   std::string& kept = *static_cast<std::string*>(body);
-  const std::size_t taken = std::min(size, max_body_bytes - kept.size());
-  kept.append(bytes, taken);
-  return taken;
+  kept.append(bytes, size);
+  if (kept.size() > 2 * kept_end_bytes) kept.erase(kept_end_bytes, kept.size() - 2 * kept_end_bytes);
+  return size;
 }
 
 bool is_hopeless(CURLcode code) {
@@ -80,11 +79,11 @@ class HttpClient::Impl {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
     set(CURLOPT_POSTFIELDS, body.data());
 
-    const std::optional<CURLcode> code = transfer(response, take_turn);
+    const std::optional<CURLcode> code = transfer(take_turn);
     response.headers = headers_received();
     const long status = info<long>(CURLINFO_RESPONSE_CODE);
     // A refusal stands even if the server then hung up. A success must be whole, or an error may be cut off.
-    if (code == CURLE_OK || status >= 300 || response.body.size() == max_body_bytes) {
+    if (code == CURLE_OK || status >= 300) {
       response.status = status;
       response.retry_after = std::chrono::seconds(info<curl_off_t>(CURLINFO_RETRY_AFTER));
     } else if (code) {
@@ -98,7 +97,7 @@ class HttpClient::Impl {
 
  private:
   // Nothing if it stalled. libcurl's own test for that averages over seconds, and sees a signal as late.
-  std::optional<CURLcode> transfer(const Response& response, const TakeTurn& take_turn) {
+  std::optional<CURLcode> transfer(const TakeTurn& take_turn) {
     check(curl().curl_multi_add_handle(multi_.get(), easy_.get()));
     const absl::Cleanup remove = [&] { curl().curl_multi_remove_handle(multi_.get(), easy_.get()); };
     Clock::time_point moved_at = Clock::now();
@@ -106,7 +105,7 @@ class HttpClient::Impl {
       int count = 0;
       check(curl().curl_multi_perform(multi_.get(), &count));
       if (const CURLMsg* done = curl().curl_multi_info_read(multi_.get(), &count)) return done->data.result;
-      const std::size_t bytes = info<curl_off_t>(CURLINFO_SIZE_UPLOAD_T) + response.body.size();
+      const std::size_t bytes = info<curl_off_t>(CURLINFO_SIZE_UPLOAD_T) + info<curl_off_t>(CURLINFO_SIZE_DOWNLOAD_T);
       if (std::exchange(moved_bytes, bytes) != bytes) moved_at = Clock::now();
       check(curl().curl_multi_poll(multi_.get(), nullptr, 0, turn_length.count(), nullptr));
     }

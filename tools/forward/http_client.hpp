@@ -24,7 +24,7 @@ struct Response {
   std::string failure;       // why not, in libcurl's words
   bool is_hopeless = false;  // the failure will not pass, as with a certificate that cannot be trusted
   std::map<std::string, std::string> headers;  // by their names in lower case
-  std::string body;                            // only its start, if it is long
+  std::string body;                            // only its start and its end, if it is long
   std::chrono::seconds retry_after{};
 };
 

@@ -20,6 +20,11 @@ constexpr std::size_t max_summary_bytes = 1024;
 constexpr std::size_t max_dedup_key_bytes = 255;
 constexpr std::string_view dedup_prefix = "tapeline/";
 
+Judgement judge(const Response& response) {
+  if (response.status / 100 != 2 || response.status == 202) return judge_by_status(response);
+  return {Verdict::refused, "PagerDuty would have answered 202; check the URL"};
+}
+
 std::string host_name() {
   utsname host{};
   uname(&host);
@@ -44,7 +49,7 @@ std::string summary_of(const Tally& tally) {
 class PagerDutyDestination final : public Destination {
  public:
   PagerDutyDestination(const Url& url, const std::string& key, const PagerDutySettings& settings)
-      : endpoint_(url, {.secret_in_body = key, .least_gap = least_gap}, settings.connection),
+      : endpoint_(url, {.secret_in_body = key, .least_gap = least_gap, .judge = judge}, settings.connection),
         key_(key),
         severity_(severity_names.at(static_cast<std::size_t>(settings.severity))) {}
 

@@ -27,8 +27,8 @@ Judgement judge(const Response& response) {
   if (std::ranges::count(errors_of_a_lost_webhook, said) != 0)
     return {Verdict::refused, said + ": the webhook is disabled, removed or mistyped"};
   Judgement judgement = judge_by_status(response);
-  if (judgement.verdict == Verdict::accepted && !said.empty() && said != "ok") return {Verdict::refused};
-  return judgement;
+  if (judgement.verdict != Verdict::accepted || said == "ok") return judgement;
+  return {Verdict::refused, said.empty() ? "Slack would have answered `ok`; check the URL" : ""};
 }
 
 std::string escaped(const std::string& text) {

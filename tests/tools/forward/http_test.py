@@ -53,6 +53,7 @@ PASSING = {
     "408": answer(408),
     "429": answer(429),
     "503": answer(503),
+    "unknown-clickhouse-error": answer(500, headers={"X-ClickHouse-Exception-Code": 12345}),
     "hang-up": hang_up,
     "reset": reset,
     "stall": stall,
@@ -90,6 +91,8 @@ REFUSALS = {
     "413-for-one-row": (answer(413), "cannot be made smaller"),
     "clickhouse-header": (answer(200, headers={"X-ClickHouse-Exception-Code": 60}), "ClickHouse's error 60"),
     "clickhouse-body": (answer(200, NO_TABLE), "UNKNOWN_TABLE"),
+    "clickhouse-late": (answer(200, "row\n" * 50_000 + NO_TABLE), "UNKNOWN_TABLE"),
+    "clickhouse-readonly": (answer(500, headers={"X-ClickHouse-Exception-Code": 164}), "error 164"),
     "clickhouse-old": (answer(200, "Code: 60, e.displayText() = DB::Exception: No table"), "No table"),
     "clickhouse-json": (answer(200, f'{{"exception": "{NO_TABLE}"}}\n'), "UNKNOWN_TABLE"),
     "clickhouse-broken-off": (answer(200, TAGGED, {"Content-Length": 999, "Connection": "close"}), "_TABLE"),
@@ -116,7 +119,7 @@ def test_an_echo_of_users_text_is_not_taken_for_an_error(site, server):
     assert NO_TABLE in server.requests[0].rows()[0]["user_id"]
 
 
-def test_an_endless_answer_is_not_read_to_its_end(site, server):
+def test_an_endless_answer_confirms_nothing(site, server):
     def go_on_and_on(handler):
         answer(200, headers={"Content-Length": 1 << 50})(handler)
         while True:
@@ -124,8 +127,8 @@ def test_an_endless_answer_is_not_read_to_its_end(site, server):
 
     server.usual = go_on_and_on
     site.raise_alerts(1)
-    site.forward_all(server, 1).ends_with(0)
-    assert site.saved_seqs() == [1]
+    site.forward_all(server, 1, "--stall-timeout", "20ms").says("trying again").stop()
+    assert site.saved_seqs() == [0]
 
 
 def test_batches_shrink_until_the_server_takes_them(site, server):

@@ -63,3 +63,10 @@ def test_429_is_tried_again_and_400_is_not(site, server):
     assert KEY not in page(site, server, 1).ends_with(1).says("Invalid routing key").log
     assert len(server.requests) == 2
     assert site.saved_seqs() == [0]
+
+
+def test_only_202_confirms(site, server):
+    server.usual = answer(200, "<html>")
+    site.raise_alerts(1)
+    page(site, server, 1).ends_with(1).says("would have answered 202")
+    assert site.saved_seqs() == [0]

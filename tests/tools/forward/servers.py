@@ -37,7 +37,7 @@ def answer(status, body="", headers=None):
 
 def accept(handler):
     handler.server.accepted.append(handler.received)
-    answer(200, "ok")(handler)
+    answer(202 if handler.received.body.startswith(b'{"routing_key"') else 200, "ok")(handler)
 
 
 def hang_up(handler):

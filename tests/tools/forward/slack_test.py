@@ -72,7 +72,7 @@ def test_requests_are_a_second_apart_even_after_a_failure(site, server):
 
 @pytest.mark.parametrize(
     ("status", "error"),
-    [(400, "invalid_payload"), (404, "no_service"), (410, "channel_is_archived"), (200, '{"ok":false}')],
+    [(400, "invalid_payload"), (404, "no_service"), (200, ""), (200, '{"ok":false}')],
 )
 def test_slacks_errors_stop_it_by_name(site, server, status, error):
     server.usual = answer(status, error)
