@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include <tapeline/error.hpp>
@@ -41,16 +42,40 @@ void check_not_fixed(const Property& property, std::span<const Setting> fixed) {
   std::string_view key = property.key;
   feeders::consume_prefix(key, "topic.");  // which librdkafka allows before a topic's properties
   const auto found = std::ranges::find_if(fixed, [&](const Setting& one) { return key == one.key; });
-  if (found == fixed.end() || (found->value != nullptr && property.value == found->value)) return;
+  const std::string value = key.ends_with("acks") && property.value == "-1" ? "all" : property.value;
+  if (found == fixed.end() || (found->value != nullptr && value == found->value)) return;
   throw UsageError(property.describe() + " would break tapeline's guarantees; leave it out");
 }
 
-void check_names(const ClientOptions& options) {
-  if (options.brokers.empty() || feeders::contains(options.brokers, '@'))
+std::string choose_brokers(std::string brokers, const std::vector<Property>& properties) {
+  const auto last = std::find_if(properties.rbegin(), properties.rend(), std::mem_fn(&Property::names_brokers));
+  if (brokers.empty() && last != properties.rend()) brokers = last->value;
+  if (brokers.empty())
+    throw UsageError("give the brokers: --kafka for feed, --url for forward, or the property bootstrap.servers");
+  // librdkafka takes its own protocols, such as SSL://, before an address.
+  const std::string lower = absl::AsciiStrToLower(brokers);
+  if (absl::StrContains(lower, "http://") || absl::StrContains(lower, "https://"))
+    throw UsageError("the brokers are a list such as host1:9092,host2:9092, with no http:// or https://");
+  if (feeders::contains(brokers, '@'))
     throw UsageError("the brokers are a list such as host1:9092,host2:9092; credentials go in properties");
+  return brokers;
+}
+
+// Empty, or the end of a message about a refusal.
+std::string likely_cause(std::span<const Property> properties) {
+  const auto found = std::ranges::find_if(properties, [](const Property& property) {
+    const std::string& value = property.value;
+    return value.starts_with('"') || value.starts_with('\'') || absl::StrContains(value, " #") ||
+           absl::StrContains(value, "\t#");
+  });
+  if (found == properties.end()) return {};
+  return fmt::format("; the likely cause is {}, whose quotes or trailing comment count as part of its value",
+                     found->origin == "-X" ? "a -X" : found->origin);
+}
+
+void check_topic(const std::string& topic) {
   constexpr std::size_t longest_topic = 249;
   const auto is_legal = [](char byte) { return absl::ascii_isalnum(byte) || feeders::contains("._-", byte); };
-  const std::string& topic = options.topic;
   if (topic.empty() || topic.size() > longest_topic || !std::ranges::all_of(topic, is_legal))
     throw UsageError("a Kafka topic's name is 1 to 249 letters, digits, dots, hyphens and underscores");
 }
@@ -59,11 +84,12 @@ void check_names(const ClientOptions& options) {
 
 Client::Client(const ClientOptions& options, const Role& role, Note note)
     : topic_name_(options.topic), properties_(read_properties(options.properties)), redactor_(redactor_for(properties_)), note_(std::move(note)) {
-  check_names(options);
-  Owned<rd_kafka_conf_t> conf = configure(options.brokers, role);
+  check_topic(topic_name_);
+  Owned<rd_kafka_conf_t> conf = configure(choose_brokers(options.brokers, properties_), role);
   Reason reason{};
   handle_.reset(api().rd_kafka_new(role.type, conf.get(), reason.data(), reason.size()));
-  if (!handle_) throw UsageError("wrong Kafka properties: " + redactor_.redact(reason.data()));
+  if (!handle_)
+ throw UsageError("wrong Kafka properties: " + redactor_.redact(reason.data()) + likely_cause(properties_));
   std::ignore = conf.release();  // the handle has it now
   topic_.reset(api().rd_kafka_topic_new(handle(), topic_name_.c_str(), nullptr));
   if (!topic_) fail("cannot use " + topic_name_, api().rd_kafka_err2str(api().rd_kafka_last_error()));
@@ -81,9 +107,11 @@ Owned<rd_kafka_conf_t> Client::configure(const std::string& brokers, const Role&
     check_not_fixed(property, role.fixed);
     const rd_kafka_conf_res_t result = set(conf.get(), property.key.c_str(), property.value.c_str());
     if (result == RD_KAFKA_CONF_OK) continue;
-    throw UsageError(fmt::format("{} is {}; librdkafka's properties are not all the same as Java's",
-                                 property.describe(),
-                                 result == RD_KAFKA_CONF_UNKNOWN ? "unknown" : "not taken with that value"));
+    const bool is_unknown = result == RD_KAFKA_CONF_UNKNOWN;
+    std::string cause = is_unknown ? "" : likely_cause({&property, 1});
+    if (cause.empty()) cause = "; librdkafka's properties are not all the same as Java's";
+    throw UsageError(
+        fmt::format("{} is {}{}", property.describe(), is_unknown ? "unknown" : "not taken with that value", cause));
   }
   set(conf.get(), "bootstrap.servers", brokers.c_str());
 
@@ -139,7 +167,8 @@ std::int32_t Client::connect(const TakeTurn& take_turn) {
 
 void Client::poll() {
   api().rd_kafka_poll(handle(), 0);
-  if (!refusal_.empty()) fail("cannot connect to Kafka", refusal_);
+  if (!refusal_.empty())
+ throw Error("cannot connect to Kafka: " + redactor_.redact(refusal_) + likely_cause(properties_));
   Reason reason;
   if (api().rd_kafka_fatal_error(handle(), reason.data(), reason.size()) != RD_KAFKA_RESP_ERR_NO_ERROR)
     fail("Kafka cannot go on with " + topic_name_, reason.data());

@@ -49,7 +49,8 @@ inline void add_forward_options(CLI::App& command, const ForwardKind& kind,
                if (!kind.takes_candles) throw UsageError(kind.name + " takes only alerts");
                if (text == "averages")
                  throw UsageError("averages have no seq to resume from; pipe `tapeline watch averages`");
-               if (text != "candles") throw UsageError(fmt::format("'{}' is not alerts or candles", text));
+               const char* const hint = kind.name == "kafka" ? "; --kafka-topic names Kafka's topic" : "";
+               if (text != "candles") throw UsageError(fmt::format("'{}' is not alerts or candles{}", text, hint));
                options.topic = forward::Topic::candles;
              });
   add_assets(command, options.assets);

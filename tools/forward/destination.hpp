@@ -19,6 +19,12 @@ class Destination {
  public:
   virtual ~Destination() = default;
 
+  // Before the first result, which may be hours away: makes contact, if that can be done without sending. It
+  // waits and throws as send() does.
+  virtual void connect(const std::function<void()>& /*take_turn*/) {}
+  // Between sends, many times a second. It may throw Error.
+  virtual void tend() {}
+
   virtual void add(Keyed<Alert> alert) = 0;
   virtual void add(Keyed<Candle> candle) = 0;
 

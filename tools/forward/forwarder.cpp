@@ -38,10 +38,12 @@ class Forwarder {
     if (!cursor_->saved()) cursor_->save(subscriber_.cursor());
     notes_.note_new_epoch(subscriber_);
     learn_epochs();
+    destination_->connect(take_turn_);
     output::note(fmt::format("forwarding the {} of engine '{}' after {}", name_of(options_->topic),
                              options_->engine, subscriber_.cursor().to_string()));
     while (delivered_ < options_->count) {
       take_turn_();
+      destination_->tend();
       gather();
       notes_.note_missed(subscriber_);
       if (gathered_ == 0) {

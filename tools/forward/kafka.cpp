@@ -14,6 +14,9 @@ namespace {
 
 using kafka::api;
 
+// A mistyped topic must not swallow the results.
+constexpr auto defaults = std::to_array<kafka::Setting>({{"allow.auto.create.topics", "false"}});
+
 constexpr auto fixed = std::to_array<kafka::Setting>({
     {"partitioner", "murmur2_random"},  // as Java's clients choose
     {"enable.idempotence", "true"},
@@ -32,15 +35,16 @@ constexpr auto fixed = std::to_array<kafka::Setting>({
 class KafkaDestination final : public Destination {
  public:
   explicit KafkaDestination(const kafka::ClientOptions& options)
-      : client_(options, {RD_KAFKA_PRODUCER, {}, fixed}, output::note) {}
+      : client_(options, {RD_KAFKA_PRODUCER, defaults, fixed}, output::note) {}
+
+  void connect(const TakeTurn& take_turn) override { client_.connect(take_turn); }
+  void tend() override { client_.poll(); }
 
   void add(Keyed<Alert> alert) override { add_result(alert); }
   void add(Keyed<Candle> candle) override { add_result(candle); }
   bool is_full() const override { return rows_.text().size() >= batch_bytes; }
 
   void send(const TakeTurn& take_turn) override {
-    if (!is_connected_) client_.connect(take_turn);
-    is_connected_ = true;
     for (const Message& message : messages_) {
       while (!enqueue(message)) wait_for_reports(take_turn);
     }
@@ -91,7 +95,6 @@ class KafkaDestination final : public Destination {
   }
 
   kafka::Client client_;
-  bool is_connected_ = false;
   KeyedRows rows_;
   std::vector<Message> messages_;
 };
@@ -100,7 +103,7 @@ class KafkaDestination final : public Destination {
 
 // The brokers are left out of its identity: their list changes while the cluster stays the same.
 Route open_kafka(const KafkaSettings& settings) {
-  const kafka::ClientOptions options{read_required_secret(settings.brokers), settings.topic,
+  const kafka::ClientOptions options{read_secret(settings.brokers).value_or(""), settings.topic,
                                      settings.properties};
   return {std::make_unique<KafkaDestination>(options), settings.topic};
 }

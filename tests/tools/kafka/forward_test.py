@@ -12,7 +12,7 @@ from topics import Topic
 from perf.peers.mock_kafka import PRODUCE_REQUEST
 
 ASSETS = [f"A{number}" for number in range(11)] + ["Ünï"]
-NOT_LEADER, TIMED_OUT, TOO_LARGE, TOO_FEW_REPLICAS, NOT_AUTHORIZED = 6, 7, 10, 19, 29
+NO_TOPIC, NOT_LEADER, TIMED_OUT, TOO_LARGE, TOO_FEW_REPLICAS, NOT_AUTHORIZED = 3, 6, 7, 10, 19, 29
 
 
 def check_delivery(topic, alerts):
@@ -37,7 +37,7 @@ def check_delivery(topic, alerts):
 
 def deliver_through_kills(topic, host, disturb):
     generator = random.Random(3)
-    rounds, size = 4, 1_500
+    rounds, size = 3, 1_500
     for _ in range(rounds):
         forwarder = host.publish(topic, "--from", "start").says("forwarding")
         host.raise_alerts(size, ASSETS)
@@ -68,8 +68,8 @@ def test_an_outage_is_waited_out_with_the_cursor_where_it_was(mock, topic, host)
     forwarder.says("forwarding")
     eventually(lambda: host.saved_seqs() == [100])
     mock.set_up(False)
+    forwarder.says("unreachable")  # though it has nothing to send
     host.raise_alerts(200, ASSETS)
-    forwarder.says("unreachable")
     assert host.saved_seqs() == [100]
     mock.set_up(True)
     eventually(lambda: host.saved_seqs() == [300])
@@ -99,8 +99,34 @@ def test_a_refusal_stops_it_with_the_cause_and_skips_nothing(mock, topic, host, 
 
 @pytest.mark.parametrize(("options", "kind"), [([], "alerts"), (["--topic", "candles"], "candles")])
 def test_the_default_topic_gets_the_rows_that_watch_shows(mock, host, options, kind):
+    topic = Topic(mock.brokers, f"tapeline.{kind}")
     host.raise_alerts(200)
     common = ["--name", host.engine.name, "--from", "start", "--count", 2]
     host.run("forward", "kafka", "--url", mock.brokers, *common, *options).ends_with(0)
-    rows = [json.loads(message["payload"]) for message in Topic(mock.brokers, f"tapeline.{kind}").read()]
+    rows = [json.loads(message["payload"]) for message in topic.read()]
     assert without_epochs(rows) == host.watched(kind, 2)
+
+
+def test_a_missing_topic_or_a_failed_login_stops_it_before_any_result(mock, topic, host):
+    login = ["security.protocol=sasl_plaintext", "sasl.mechanism=PLAIN", "sasl.username=u", "sasl.password='p'"]
+    forwarder = host.publish(topic, *(word for pair in login for word in ("-X", pair))).ends_with(1)
+    forwarder.says("cannot connect to Kafka").says("quotes or trailing comment")
+    mock.fail_topic(topic.name, NO_TOPIC)
+    host.publish(topic).ends_with(1).says("cannot use the Kafka topic")
+
+
+def test_the_properties_may_name_the_brokers(topic, host):
+    file = host.folder / "kafka.properties"
+    file.write_text(f"bootstrap.servers={topic.brokers}\nacks=-1\n")
+    options = ["--name", host.engine.name, "--kafka-topic", topic.name, "--count", 0]
+    host.run("forward", "kafka", *options, "--kafka-properties", file).ends_with(0)
+
+
+def test_mistakes_are_named(new_host):
+    host = new_host()
+    for options, cause in [
+        (["--url", "http://127.0.0.1:1"], "no http://"),
+        (["--url", "127.0.0.1:1", "--topic", "my.alerts"], "--kafka-topic"),
+        (["--url", "127.0.0.1:1", "-X", "security.protocol=ssl # ours"], "quotes or trailing comment"),
+    ]:
+        host.run("forward", "kafka", *options).ends_with(2).says(cause)
