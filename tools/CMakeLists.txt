@@ -11,7 +11,7 @@ add_library(tapeline_cli STATIC
   cli/stop_signals.cpp
   cli/watch.cpp)
 target_link_libraries(tapeline_cli PUBLIC tapeline_forward tapeline_jobs tapeline_runtime)
-target_link_libraries(tapeline_cli PRIVATE tapeline_kafka)
+target_link_libraries(tapeline_cli PRIVATE tapeline_kafka absl::strings)
 
 # For executables only: a library must not choose its user's allocator. Sanitizers bring their own.
 add_library(tapeline_allocator STATIC allocator/heap.cpp)

@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include <absl/strings/str_replace.h>
+
 #include "engine/runtime/config.hpp"
 #include "ipc/layout.hpp"
 #include "tools/cli/notes.hpp"
@@ -34,9 +36,10 @@ void note_start(const forward::CursorFile& cursor, const ForwardArguments& argum
   if (has_from || !arguments.cursor_path.empty()) return;
   for (const std::filesystem::path& other : forward::idle_cursors_like(cursor.path())) {
     output::note(fmt::format(
-        "WARNING: if this forwarder ran before with another URL, key or --asset, the results since then are "
-        "being skipped. To deliver them, start it again with --cursor {}",
-        other.string()));
+        "WARNING: if this forwarder ran before with another URL or key, the results since it stopped are being "
+        "skipped, and this is the only warning. To deliver them, stop it and add this to its command for good: "
+        "--cursor '{}'",
+        absl::StrReplaceAll(other.string(), {{"'", R"('\'')"}})));
   }
 }
 
@@ -47,7 +50,7 @@ int forward_to(const forward::Route& route, const ForwardArguments& arguments) {
   ipc::engine_segment_name(options.engine);  // which checks the name
   forward::CursorFile cursor(arguments.cursor_path.empty() ? default_cursor_path(route, arguments)
                                                            : std::filesystem::path(arguments.cursor_path),
-                             options.engine, name_of(options.topic));
+                             options.engine, name_of(options.topic), options.assets);
   catch_stop_signals();
   std::signal(SIGPIPE, SIG_IGN);  // a TLS library writes to a closed connection as to any file
   note_start(cursor, arguments);

@@ -19,8 +19,14 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_file_bytes = 4096;
 
-std::string line_of(std::string_view engine, std::string_view topic, std::string_view place) {
-  const std::string fields = fmt::format("tapeline-cursor {} {} {}", engine, topic, place);
+std::string short_hash_of(std::string_view bytes) { return fmt::format("{:012x}", ipc::hash_of(bytes) >> 16); }
+
+std::string hash_of_assets(const std::vector<std::string>& assets) {
+  return short_hash_of(to_bytes(std::set<std::string>(assets.begin(), assets.end())));
+}
+
+std::string line_of(std::string_view engine, std::string_view topic, std::string_view place, std::string_view assets_hash) {
+  const std::string fields = fmt::format("tapeline-cursor {} {} {} {}", engine, topic, place, assets_hash);
   return fmt::format("{} {:016x}\n", fields, ipc::hash_of(fields));
 }
 
@@ -59,8 +65,8 @@ bool is_in_use(const fs::path& cursor) {
 
 }  // namespace
 
-CursorFile::CursorFile(const fs::path& path, std::string engine, std::string topic)
-    : path_(fs::weakly_canonical(fs::absolute(path))), engine_(std::move(engine)), topic_(std::move(topic)) {
+CursorFile::CursorFile(const fs::path& path, std::string engine, std::string topic, const std::vector<std::string>& assets)
+    : path_(fs::weakly_canonical(fs::absolute(path))), engine_(std::move(engine)), topic_(std::move(topic)), assets_hash_(hash_of_assets(assets)) {
   if (!path_.has_filename() || (fs::exists(fs::symlink_status(path_)) && !fs::is_regular_file(path_)))
     throw UsageError(fmt::format("the cursor {} is not a file", path_.string()));
   make_private_folder(path_.parent_path());
@@ -79,7 +85,7 @@ Cursor CursorFile::read() const {
   text.resize(file.read(text.data(), std::ssize(text)).gcount());
 
   const std::vector<std::string> fields = absl::StrSplit(text, ' ');
-  if (fields.size() != 5 || text != line_of(fields[1], fields[2], fields[3])) {
+  if (fields.size() != 6 || text != line_of(fields[1], fields[2], fields[3], fields[4])) {
     throw Error(fmt::format(
         "{} is damaged, or is not a cursor; remove it, and say where to go on with --from", path_.string()));
   }
@@ -87,12 +93,17 @@ Cursor CursorFile::read() const {
     throw UsageError(fmt::format("the cursor {} is for the {} of engine '{}', not the {} of '{}'",
                                  path_.string(), fields[2], fields[1], topic_, engine_));
   }
+  if (fields[4] != assets_hash_) {
+    throw UsageError(fmt::format(
+        "the cursor {} is for another set of --asset; to go on from its place, give a new --cursor and --from {}",
+        path_.string(), fields[3]));
+  }
   return Cursor::parse(fields[3]);
 }
 
 void CursorFile::save(const Cursor& cursor) {
   if (saved_ == cursor) return;
-  const std::string text = line_of(engine_, topic_, cursor.to_string());
+  const std::string text = line_of(engine_, topic_, cursor.to_string(), assets_hash_);
   const std::string draft_path = path_.string() + ".draft";
   const Descriptor draft = open_file(draft_path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
   if (!write_all(draft.get(), std::as_bytes(std::span(text))) || fsync(draft.get()) != 0 ||
@@ -105,8 +116,7 @@ void CursorFile::save(const Cursor& cursor) {
 
 std::string default_cursor_name(std::string_view kind, std::string_view topic, std::string_view identity,
                                 const std::vector<std::string>& assets) {
-  const std::set<std::string> in_order(assets.begin(), assets.end());
-  return fmt::format("{}-{}-{:012x}", kind, topic, ipc::hash_of(to_bytes(identity, in_order)) >> 16);
+  return fmt::format("{}-{}-{}-{}", kind, topic, hash_of_assets(assets), short_hash_of(identity));
 }
 
 std::vector<fs::path> idle_cursors_like(const fs::path& path) {

@@ -1,6 +1,6 @@
 // A forwarder's place, on disk:
 //
-//   tapeline-cursor ENGINE TOPIC EPOCH:SEQ,SEQ CHECKSUM
+//   tapeline-cursor ENGINE TOPIC EPOCH:SEQ,SEQ HASH_OF_ASSETS CHECKSUM
 //
 // FILE is replaced whole, by way of FILE.draft, so the lock is on FILE.lock.
 #pragma once
@@ -19,8 +19,8 @@ namespace tapeline::forward {
 class CursorFile {
  public:
   // Makes the folder if need be. Throws Error if another forwarder has the file or it is damaged, and
-  // UsageError if it is for another engine or topic.
-  CursorFile(const std::filesystem::path& path, std::string engine, std::string topic);
+  // UsageError if it is for another engine, topic or set of assets.
+  CursorFile(const std::filesystem::path& path, std::string engine, std::string topic, const std::vector<std::string>& assets);
 
   const std::filesystem::path& path() const { return path_; }
   // Nothing if there is no such file yet.
@@ -33,15 +33,16 @@ class CursorFile {
   std::filesystem::path path_;
   std::string engine_;
   std::string topic_;
+  std::string assets_hash_;
   Descriptor lock_;
   std::optional<Cursor> saved_;
 };
 
-// KIND-TOPIC-HASH, where the hash is of the destination's identity and the assets.
+// KIND-TOPIC-ASSETS-IDENTITY, with the last two as hashes.
 std::string default_cursor_name(std::string_view kind, std::string_view topic, std::string_view identity,
                                 const std::vector<std::string>& assets);
 
-// The cursors beside this default one, of its kind and topic, that no forwarder is using.
+// The cursors beside this default one, of its kind, topic and assets, that no forwarder is using.
 std::vector<std::filesystem::path> idle_cursors_like(const std::filesystem::path& path);
 
 }  // namespace tapeline::forward

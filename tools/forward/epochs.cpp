@@ -32,6 +32,8 @@ bool Epochs::ask(const std::string& engine, ipc::Topic topic) {
   return true;
 }
 
+bool Epochs::has(std::uint64_t epoch) const { return std::ranges::count(epochs_, epoch, &Epoch::id) != 0; }
+
 std::uint64_t Epochs::maker_of(std::uint32_t shard, std::uint64_t seq) const {
   std::size_t index = epochs_.size() - 1;
   while (index > 0 && seq <= epochs_[index].inherited.at(shard)) --index;

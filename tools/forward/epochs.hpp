@@ -22,6 +22,7 @@ class Epochs {
          const TakeTurn& take_turn);
 
   std::uint64_t maker_of(std::uint32_t shard, std::uint64_t seq) const;
+  bool has(std::uint64_t epoch) const;
   bool are_stored() const { return are_stored_; }
 
  private:

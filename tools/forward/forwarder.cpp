@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <tapeline/error.hpp>
+
 #include "tools/forward/backoff.hpp"
 #include "tools/forward/epochs.hpp"
 #include "tools/output/subscriber_notes.hpp"
@@ -34,6 +36,7 @@ class Forwarder {
                      .while_waiting = take_turn_}) {}
 
   void run() {
+    if (!cursor_->saved()) check_from();
     // At once, so that whatever comes from now on is delivered even if this process dies.
     if (!cursor_->saved()) cursor_->save(subscriber_.cursor());
     notes_.note_new_epoch(subscriber_);
@@ -58,6 +61,14 @@ class Forwarder {
   std::uint64_t missed() const { return notes_.missed(); }
 
  private:
+  // A subscriber takes a place that the engine does not know for the start, which would page people.
+  void check_from() const {
+    const std::optional<Cursor>& from = options_->from;
+    if (!from || *from == Cursor{} || ask_for_epochs().has(from->epoch)) return;
+    throw UsageError(fmt::format("engine '{}' does not know the epoch in --from {}; give --from now or --from start",
+                                 options_->engine, from->to_string()));
+  }
+
   bool must_send() const { return destination_->is_full() || delivered_ + gathered_ == options_->count; }
 
   void gather() {
@@ -93,10 +104,14 @@ class Forwarder {
     saved_at_ = Clock::now();
   }
 
-  void learn_epochs() {
+  Epochs ask_for_epochs() const {
     const std::uint64_t current = subscriber_.cursor().epoch;
     const ipc::Topic topic = options_->topic == Topic::alerts ? ipc::Topic::alerts : ipc::Topic::candles;
-    epochs_ = Epochs(options_->engine, options_->timeout, topic, current, take_turn_);
+    return {options_->engine, options_->timeout, topic, current, take_turn_};
+  }
+
+  void learn_epochs() {
+    epochs_ = ask_for_epochs();
     if (!epochs_.are_stored())
       output::note("the engine is ephemeral, so results can be lost while they wait to be delivered");
   }

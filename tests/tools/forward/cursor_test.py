@@ -8,7 +8,7 @@ from forwarding import eventually, seqs
 
 def test_with_no_cursor_it_starts_from_now_and_saves_that_at_once(site, server):
     site.raise_alerts(5)
-    site.forward(server).says("forwarding").says("starts from now").stop(signal.SIGKILL)
+    site.forward(server, "--from", "now").says("forwarding").says("starts from now").stop(signal.SIGKILL)
     site.raise_alerts(2)
     site.forward(server, "--count", 2).ends_with(0)
 
@@ -22,6 +22,7 @@ def test_from_counts_only_until_there_is_a_cursor(site, server, tmp_path):
     site.forward_all(server, 2).ends_with(0)
     site.forward_all(server, 1).ends_with(0).says("not from --from")
     other = ["--cursor", tmp_path / "new" / "cursor"]
+    site.forward(server, *other, "--from", "12345:5").ends_with(2).says("does not know the epoch")
     site.forward(server, *other, "--from", f"{site.saved_epoch()}:5", "--count", 1).ends_with(0)
     assert seqs(server.rows()) == [1, 2, 3, 6]
 
@@ -58,10 +59,11 @@ def test_a_new_url_is_warned_of_the_cursor_that_it_leaves_behind(site, server):
     server.url += "-second"
     assert "WARNING" not in site.forward(server).says("forwarding").log
     first.stop()
+    assert "WARNING" not in site.forward(server, "--count", 0, "--asset", "A").ends_with(0).log
 
     site.raise_alerts(1)
     server.url += "-rotated"
-    site.forward(server, "--count", 0).ends_with(0).says("WARNING").says(f"--cursor {old_cursor}")
+    site.forward(server, "--count", 0).ends_with(0).says("WARNING").says(f"--cursor '{old_cursor}'")
     site.forward(server, "--count", 1, "--cursor", old_cursor).ends_with(0)
     assert [seqs(one.rows()) for one in server.accepted if one.path.endswith("rotated")] == [[1]]
 
@@ -80,6 +82,7 @@ def test_a_wrong_cursor_is_an_error_and_is_left_alone(site, server):
     good = path.read_text()
 
     site.forward(server, "--cursor", path, "--topic", "candles").ends_with(2).says("is for the alerts")
+    site.forward(server, "--cursor", path, "--asset", "A").ends_with(2).says("another set of --asset")
     other_engine = ["--name", f"{site.engine.name}-other", "--url", server.url]
     site.run("forward", "http", *other_engine, "--cursor", path).ends_with(2).says(site.engine.name)
     site.forward(server, "--cursor", site.cursors).ends_with(2).says("is not a file")
