@@ -2,10 +2,14 @@
 
 #include <sys/utsname.h>
 
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <tapeline/error.hpp>
 
+#include "ipc/layout.hpp"
 #include "tools/forward/digest.hpp"
 #include "tools/forward/endpoint.hpp"
 #include "tools/forward/keyed_rows.hpp"
@@ -16,6 +20,7 @@ namespace {
 constexpr const char* usual_url = "https://events.pagerduty.com/v2/enqueue";
 // A key may make about 120 calls a minute.
 constexpr std::chrono::milliseconds least_gap{600};
+constexpr std::size_t key_bytes = 32;
 constexpr std::size_t max_summary_bytes = 1024;
 constexpr std::size_t max_dedup_key_bytes = 255;
 constexpr std::string_view dedup_prefix = "tapeline/";
@@ -31,12 +36,34 @@ std::string host_name() {
   return host.nodename;
 }
 
+void check_key(const std::string& key) {
+  const auto is_plain = [](char byte) { return absl::ascii_isalnum(byte) || byte == '-' || byte == '_'; };
+  if (!std::ranges::all_of(key, is_plain))
+    throw UsageError("give PagerDuty's integration key alone, with no quotes, spaces, NAME= or comment");
+  if (key.size() != key_bytes) {
+    throw UsageError(
+        fmt::format("a PagerDuty integration key has {} characters, and this has {}", key_bytes, key.size()));
+  }
+}
+
+constexpr std::size_t hash_suffix_bytes = 17;
+
+// Escapes could pass the length limit, so a hash keeps apart the keys that would then look alike.
+std::string without_controls(const std::string& key) {
+  std::string shown = key;
+  for (std::size_t at = 0; at < key.size(); ++at) {
+    if (absl::ascii_iscntrl(key[at])) shown[at] = '?';
+    if (key[at] == '\xC2' && (key[at + 1] & 0xE0) == 0x80) shown.replace(at, 2, "??");  // U+0080 to U+009F
+  }
+  return shown == key ? key : fmt::format("{}#{:016x}", shown, ipc::hash_of(key));
+}
+
 // An asset's name may hold a slash, so the view's must not.
 std::string dedup_key_of(const Alert& alert) {
-  static_assert(dedup_prefix.size() + 3 * max_name_bytes + 1 + max_asset_bytes <= max_dedup_key_bytes);
+  static_assert(dedup_prefix.size() + 3 * max_name_bytes + 1 + max_asset_bytes + hash_suffix_bytes <= max_dedup_key_bytes);
   const std::string view(std::string_view{alert.view});
-  return fmt::format("{}{}/{}", dedup_prefix, absl::StrReplaceAll(view, {{"%", "%25"}, {"/", "%2F"}}),
-                     std::string_view{alert.asset});
+  return without_controls(fmt::format("{}{}/{}", dedup_prefix, absl::StrReplaceAll(view, {{"%", "%25"}, {"/", "%2F"}}),
+                     std::string_view{alert.asset}));
 }
 
 std::string summary_of(const Tally& tally) {
@@ -86,6 +113,7 @@ class PagerDutyDestination final : public Destination {
 
 Route open_pagerduty(const PagerDutySettings& settings) {
   const std::string key = read_required_secret(settings.key);
+  check_key(key);
   const Url url(read_secret(settings.url).value_or(usual_url));
   return {std::make_unique<PagerDutyDestination>(url, key, settings), url.identity() + ' ' + key};
 }

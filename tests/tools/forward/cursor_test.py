@@ -49,8 +49,8 @@ def test_each_route_has_a_default_cursor_of_its_own(site, server):
     assert cursors_after(kind="slack") == 3
     assert cursors_after("--asset", "A", "--asset", "B") == 4
     assert cursors_after("--asset", "B", "--asset", "A") == 4
-    assert cursors_after("--key", "one", kind="pagerduty") == 5
-    assert cursors_after("--key", "two", kind="pagerduty") == 6
+    assert cursors_after("--key", "1" * 32, kind="pagerduty") == 5
+    assert cursors_after("--key", "2" * 32, kind="pagerduty") == 6
 
 
 def test_a_new_url_is_warned_of_the_cursor_that_it_leaves_behind(site, server):

@@ -20,6 +20,7 @@ def event_of(request):
     assert request.headers["Content-Type"] == "application/json"
     assert (event["routing_key"], event["event_action"]) == (KEY, "trigger")
     assert 1 <= len(event["dedup_key"]) <= 255
+    assert event["dedup_key"].isprintable()
     assert 1 <= len(event["payload"]["summary"]) <= 1024
     assert event["payload"]["source"] == socket.gethostname()
     assert event["payload"]["severity"] in {"critical", "error", "warning", "info"}

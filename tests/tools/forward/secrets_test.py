@@ -43,12 +43,13 @@ def test_the_environment_serves_where_there_is_no_flag(site, server):
         "forward", "http", *common, TAPELINE_HTTP_URL=server.url, TAPELINE_HTTP_HEADERS=headers
     ).ends_with(0)
     site.run("forward", "slack", *common, TAPELINE_SLACK_URL=f"{server.url}/slack\n").ends_with(0)
-    variables = {"TAPELINE_PAGERDUTY_KEY": SECRET, "TAPELINE_PAGERDUTY_URL": f"{server.url}/overruled"}
+    key = SECRET.ljust(32, "0")
+    variables = {"TAPELINE_PAGERDUTY_KEY": key, "TAPELINE_PAGERDUTY_URL": f"{server.url}/overruled"}
     site.forward_all(server, 1, kind="pagerduty", **variables).ends_with(0)
 
     assert [request.path for request in server.requests] == ["/hook", "/hook/slack", "/hook"]
     assert (server.requests[0].headers["A"], server.requests[0].headers["B"]) == (SECRET, "2")
-    assert json.loads(server.requests[2].body)["routing_key"] == SECRET
+    assert json.loads(server.requests[2].body)["routing_key"] == key
     assert_nothing_leaked(site)
 
 
@@ -110,6 +111,8 @@ MISTAKES = {
     "feed --kafka 127.0.0.1:1 --topic t --partitions 3-1": "'3-1' is not a list of partitions such as 0,2,",
     "forward http": "$TAPELINE_HTTP_URL",
     "forward pagerduty --url {url} --kye {secret}": "--kye",
+    "forward pagerduty --url {url} --key KEY={secret}": "key alone",
+    "forward pagerduty --url {url} --key {secret}": "has 32 characters",
     "forward pagerduty --url {url} --key-file /dev/null": "is empty",
     "forward pagerduty --url {url} --key-file /dev/zero": "too long",
 }
