@@ -48,10 +48,12 @@ void check_not_fixed(const Property& property, std::span<const Setting> fixed) {
 }
 
 std::string choose_brokers(std::string brokers, const std::vector<Property>& properties) {
-  const auto last = std::find_if(properties.rbegin(), properties.rend(), std::mem_fn(&Property::names_brokers));
+  const auto last =
+      std::find_if(properties.rbegin(), properties.rend(), std::mem_fn(&Property::names_brokers));
   if (brokers.empty() && last != properties.rend()) brokers = last->value;
   if (brokers.empty())
-    throw UsageError("give the brokers: --kafka for feed, --url for forward, or the property bootstrap.servers");
+    throw UsageError(
+        "give the brokers: --kafka for feed, --url for forward, or the property bootstrap.servers");
   // librdkafka takes its own protocols, such as SSL://, before an address.
   const std::string lower = absl::AsciiStrToLower(brokers);
   if (absl::StrContains(lower, "http://") || absl::StrContains(lower, "https://"))
@@ -83,13 +85,17 @@ void check_topic(const std::string& topic) {
 }  // namespace
 
 Client::Client(const ClientOptions& options, const Role& role, Note note)
-    : topic_name_(options.topic), properties_(read_properties(options.properties)), redactor_(redactor_for(properties_)), note_(std::move(note)) {
+    : topic_name_(options.topic),
+      properties_(read_properties(options.properties)),
+      redactor_(redactor_for(properties_)),
+      note_(std::move(note)) {
   check_topic(topic_name_);
   Owned<rd_kafka_conf_t> conf = configure(choose_brokers(options.brokers, properties_), role);
   Reason reason{};
   handle_.reset(api().rd_kafka_new(role.type, conf.get(), reason.data(), reason.size()));
   if (!handle_)
- throw UsageError("wrong Kafka properties: " + redactor_.redact(reason.data()) + likely_cause(properties_));
+    throw UsageError("wrong Kafka properties: " + redactor_.redact(reason.data()) +
+                     likely_cause(properties_));
   std::ignore = conf.release();  // the handle has it now
   topic_.reset(api().rd_kafka_topic_new(handle(), topic_name_.c_str(), nullptr));
   if (!topic_) fail("cannot use " + topic_name_, api().rd_kafka_err2str(api().rd_kafka_last_error()));
@@ -110,8 +116,8 @@ Owned<rd_kafka_conf_t> Client::configure(const std::string& brokers, const Role&
     const bool is_unknown = result == RD_KAFKA_CONF_UNKNOWN;
     std::string cause = is_unknown ? "" : likely_cause({&property, 1});
     if (cause.empty()) cause = "; librdkafka's properties are not all the same as Java's";
-    throw UsageError(
-        fmt::format("{} is {}{}", property.describe(), is_unknown ? "unknown" : "not taken with that value", cause));
+    throw UsageError(fmt::format("{} is {}{}", property.describe(),
+                                 is_unknown ? "unknown" : "not taken with that value", cause));
   }
   set(conf.get(), "bootstrap.servers", brokers.c_str());
 
@@ -168,7 +174,7 @@ std::int32_t Client::connect(const TakeTurn& take_turn) {
 void Client::poll() {
   api().rd_kafka_poll(handle(), 0);
   if (!refusal_.empty())
- throw Error("cannot connect to Kafka: " + redactor_.redact(refusal_) + likely_cause(properties_));
+    throw Error("cannot connect to Kafka: " + redactor_.redact(refusal_) + likely_cause(properties_));
   Reason reason;
   if (api().rd_kafka_fatal_error(handle(), reason.data(), reason.size()) != RD_KAFKA_RESP_ERR_NO_ERROR)
     fail("Kafka cannot go on with " + topic_name_, reason.data());
@@ -177,8 +183,7 @@ void Client::poll() {
 }
 
 void Client::note_trouble(std::string_view cause) {
-  if (trouble_notes_.allows())
-    note_(fmt::format("Kafka: {}; still trying", cause));
+  if (trouble_notes_.allows()) note_(fmt::format("Kafka: {}; still trying", cause));
 }
 
 void Client::fail(std::string_view what, std::string_view cause) const {

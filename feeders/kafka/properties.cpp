@@ -24,17 +24,41 @@ Property parse_pair(std::string_view pair, std::string origin) {
 
 std::vector<Property> read_file(const std::string& path) {
   std::vector<Property> properties;
-  for (const auto& [text, number] : feeders::secret_lines_in(feeders::read_secret_file(path, "--kafka-properties"))) {
+  for (const auto& [text, number] :
+       feeders::secret_lines_in(feeders::read_secret_file(path, "--kafka-properties"))) {
     if (!text.starts_with('!')) properties.push_back(parse_pair(text, fmt::format("{}:{}", path, number)));
   }
   return properties;
 }
 
 // The choices that librdkafka offers. Its messages use these words anyway.
-constexpr auto choices = std::to_array<std::string_view>(
-    {"true", "false", "all", "any", "none", "default", "plaintext", "ssl", "sasl_plaintext", "sasl_ssl", "https",
-     "plain", "gssapi", "oauthbearer", "oidc", "scram-sha-256", "scram-sha-512", "gzip", "snappy", "lz4", "zstd",
-     "v4", "v6", "fifo", "murmur2_random", "read_committed", "error"});
+constexpr auto choices = std::to_array<std::string_view>({"true",
+                                                          "false",
+                                                          "all",
+                                                          "any",
+                                                          "none",
+                                                          "default",
+                                                          "plaintext",
+                                                          "ssl",
+                                                          "sasl_plaintext",
+                                                          "sasl_ssl",
+                                                          "https",
+                                                          "plain",
+                                                          "gssapi",
+                                                          "oauthbearer",
+                                                          "oidc",
+                                                          "scram-sha-256",
+                                                          "scram-sha-512",
+                                                          "gzip",
+                                                          "snappy",
+                                                          "lz4",
+                                                          "zstd",
+                                                          "v4",
+                                                          "v6",
+                                                          "fifo",
+                                                          "murmur2_random",
+                                                          "read_committed",
+                                                          "error"});
 
 bool is_public(const Property& property) {
   if (property.names_brokers() || property.key == "client.id") return true;

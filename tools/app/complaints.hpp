@@ -18,7 +18,7 @@ inline bool may_involve_secrets(std::string_view argument) {
   return argument == "forward" || argument.find("://") != std::string_view::npos ||
          argument.starts_with("--url") || argument.starts_with("--key") || argument.starts_with("--header") ||
          argument.starts_with("--kafka") || argument.starts_with("-X") || argument.starts_with("sasl.") ||
- argument.starts_with("ssl.");
+         argument.starts_with("ssl.");
 }
 
 // Nothing unless it is sure to be a flag's name.
@@ -44,7 +44,8 @@ inline std::string complaint_about(const CLI::ParseError& error, const CLI::App&
   // values are numbers, or short and plain.
   feeders::Redactor redactor;
   for (std::string_view value : arguments) {
-    if (value.starts_with("--")) value.remove_prefix(std::min(flag_in(value.data()).size() + 1, value.size()));
+    if (value.starts_with("--"))
+      value.remove_prefix(std::min(flag_in(value.data()).size() + 1, value.size()));
     const bool is_numeric = value.find_first_not_of("0123456789:,-") == std::string_view::npos;
     if (!is_numeric && (value.size() > 16 || value.find_first_of(":=") != std::string_view::npos))
       redactor.add_whole(value);

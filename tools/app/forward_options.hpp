@@ -50,14 +50,15 @@ inline void add_forward_options(CLI::App& command, const ForwardKind& kind,
                if (text == "averages")
                  throw UsageError("averages have no seq to resume from; pipe `tapeline watch averages`");
                const char* const hint = kind.name == "kafka" ? "; --kafka-topic names Kafka's topic" : "";
-               if (text != "candles") throw UsageError(fmt::format("'{}' is not alerts or candles{}", text, hint));
+               if (text != "candles")
+                 throw UsageError(fmt::format("'{}' is not alerts or candles{}", text, hint));
                options.topic = forward::Topic::candles;
              });
   add_assets(command, options.assets);
   add_parsed(command, "--from", "now|start|CURSOR", "Where to begin if no cursor is saved yet (default: now)",
              [&options](const std::string& text) {
- if (text != "now") options.from = Cursor::parse(text);
- });
+               if (text != "now") options.from = Cursor::parse(text);
+             });
   add_path(command, "--cursor", "FILE", arguments.cursor_path,
            "Where to save the cursor (default: in $XDG_STATE_HOME/tapeline/NAME.cursors)");
   add_number<std::uint64_t>(command, "--count", options.count, 0, 1'000'000'000'000'000,

@@ -35,11 +35,13 @@ void note_start(const forward::CursorFile& cursor, const ForwardArguments& argum
   output::note(fmt::format("the cursor {} is new{}", path, has_from ? "" : ", so this starts from now"));
   if (has_from || !arguments.cursor_path.empty()) return;
   for (const std::filesystem::path& other : forward::idle_cursors_like(cursor.path())) {
-    output::note(fmt::format(
-        "WARNING: if this forwarder ran before with another URL or key, the results since it stopped are being "
-        "skipped, and this is the only warning. To deliver them, stop it and add this to its command for good: "
-        "--cursor '{}'",
-        absl::StrReplaceAll(other.string(), {{"'", R"('\'')"}})));
+    output::note(
+        fmt::format("WARNING: if this forwarder ran before with another URL or key, the results since it "
+                    "stopped are being "
+                    "skipped, and this is the only warning. To deliver them, stop it and add this to its "
+                    "command for good: "
+                    "--cursor '{}'",
+                    absl::StrReplaceAll(other.string(), {{"'", R"('\'')"}})));
   }
 }
 

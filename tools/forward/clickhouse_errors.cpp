@@ -62,9 +62,10 @@ std::optional<Exception> exception_in(const Response& response) {
     const std::size_t start = body.find(opening);
     if (start != std::string::npos && body.find("Exception", start) != std::string::npos)
       return Exception{number_starting(std::string_view(body).substr(start + opening.size())),
- opening.starts_with('\n') ? start : start - 1};
+                       opening.starts_with('\n') ? start : start - 1};
   }
-  if (const auto header = response.headers.find("x-clickhouse-exception-code"); header != response.headers.end())
+  if (const auto header = response.headers.find("x-clickhouse-exception-code");
+      header != response.headers.end())
     return Exception{number_starting(header->second)};
   return body.find("\n__exception__") != std::string::npos ? std::optional(Exception{}) : std::nullopt;
 }

@@ -19,13 +19,16 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_file_bytes = 4096;
 
-std::string short_hash_of(std::string_view bytes) { return fmt::format("{:012x}", ipc::hash_of(bytes) >> 16); }
+std::string short_hash_of(std::string_view bytes) {
+  return fmt::format("{:012x}", ipc::hash_of(bytes) >> 16);
+}
 
 std::string hash_of_assets(const std::vector<std::string>& assets) {
   return short_hash_of(to_bytes(std::set<std::string>(assets.begin(), assets.end())));
 }
 
-std::string line_of(std::string_view engine, std::string_view topic, std::string_view place, std::string_view assets_hash) {
+std::string line_of(std::string_view engine, std::string_view topic, std::string_view place,
+                    std::string_view assets_hash) {
   const std::string fields = fmt::format("tapeline-cursor {} {} {} {}", engine, topic, place, assets_hash);
   return fmt::format("{} {:016x}\n", fields, ipc::hash_of(fields));
 }
@@ -65,8 +68,12 @@ bool is_in_use(const fs::path& cursor) {
 
 }  // namespace
 
-CursorFile::CursorFile(const fs::path& path, std::string engine, std::string topic, const std::vector<std::string>& assets)
-    : path_(fs::weakly_canonical(fs::absolute(path))), engine_(std::move(engine)), topic_(std::move(topic)), assets_hash_(hash_of_assets(assets)) {
+CursorFile::CursorFile(const fs::path& path, std::string engine, std::string topic,
+                       const std::vector<std::string>& assets)
+    : path_(fs::weakly_canonical(fs::absolute(path))),
+      engine_(std::move(engine)),
+      topic_(std::move(topic)),
+      assets_hash_(hash_of_assets(assets)) {
   if (!path_.has_filename() || (fs::exists(fs::symlink_status(path_)) && !fs::is_regular_file(path_)))
     throw UsageError(fmt::format("the cursor {} is not a file", path_.string()));
   make_private_folder(path_.parent_path());
@@ -94,9 +101,10 @@ Cursor CursorFile::read() const {
                                  path_.string(), fields[2], fields[1], topic_, engine_));
   }
   if (fields[4] != assets_hash_) {
-    throw UsageError(fmt::format(
-        "the cursor {} is for another set of --asset; to go on from its place, give a new --cursor and --from {}",
-        path_.string(), fields[3]));
+    throw UsageError(
+        fmt::format("the cursor {} is for another set of --asset; to go on from its place, give a new "
+                    "--cursor and --from {}",
+                    path_.string(), fields[3]));
   }
   return Cursor::parse(fields[3]);
 }

@@ -20,7 +20,8 @@ class CursorFile {
  public:
   // Makes the folder if need be. Throws Error if another forwarder has the file or it is damaged, and
   // UsageError if it is for another engine, topic or set of assets.
-  CursorFile(const std::filesystem::path& path, std::string engine, std::string topic, const std::vector<std::string>& assets);
+  CursorFile(const std::filesystem::path& path, std::string engine, std::string topic,
+             const std::vector<std::string>& assets);
 
   const std::filesystem::path& path() const { return path_; }
   // Nothing if there is no such file yet.

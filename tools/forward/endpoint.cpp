@@ -106,7 +106,8 @@ std::string Endpoint::describe(const Response& response, const Judgement& judgem
   const std::string what =
       response.status == 0 ? redactor_.redact(response.failure) : fmt::format("HTTP {}", response.status);
   // Cut only afterwards, so that no secret is cut beyond recognition.
-  std::string why = judgement.cause.empty() ? redactor_.redact(response.body.substr(judgement.quote_from)) : judgement.cause;
+  std::string why = judgement.cause.empty() ? redactor_.redact(response.body.substr(judgement.quote_from))
+                                            : judgement.cause;
   absl::RemoveExtraAsciiWhitespace(&why);
   if (why.size() > most_quoted_bytes) why = why.substr(0, most_quoted_bytes) + "...";
   return why.empty() ? what : what + ": " + why;

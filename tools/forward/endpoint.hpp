@@ -14,7 +14,7 @@ enum class Verdict { accepted, try_again, too_large, refused };
 
 struct Judgement {
   Verdict verdict;
-  std::string cause{};  // to tell in place of the response's body; it holds no secret
+  std::string cause{};         // to tell in place of the response's body; it holds no secret
   std::size_t quote_from = 0;  // where in the body the cause is, otherwise
 };
 

@@ -65,8 +65,9 @@ class Forwarder {
   void check_from() const {
     const std::optional<Cursor>& from = options_->from;
     if (!from || *from == Cursor{} || ask_for_epochs().has(from->epoch)) return;
-    throw UsageError(fmt::format("engine '{}' does not know the epoch in --from {}; give --from now or --from start",
-                                 options_->engine, from->to_string()));
+    throw UsageError(
+        fmt::format("engine '{}' does not know the epoch in --from {}; give --from now or --from start",
+                    options_->engine, from->to_string()));
   }
 
   bool must_send() const { return destination_->is_full() || delivered_ + gathered_ == options_->count; }

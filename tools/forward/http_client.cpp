@@ -105,7 +105,8 @@ class HttpClient::Impl {
       int count = 0;
       check(curl().curl_multi_perform(multi_.get(), &count));
       if (const CURLMsg* done = curl().curl_multi_info_read(multi_.get(), &count)) return done->data.result;
-      const std::size_t bytes = info<curl_off_t>(CURLINFO_SIZE_UPLOAD_T) + info<curl_off_t>(CURLINFO_SIZE_DOWNLOAD_T);
+      const std::size_t bytes =
+          info<curl_off_t>(CURLINFO_SIZE_UPLOAD_T) + info<curl_off_t>(CURLINFO_SIZE_DOWNLOAD_T);
       if (std::exchange(moved_bytes, bytes) != bytes) moved_at = Clock::now();
       check(curl().curl_multi_poll(multi_.get(), nullptr, 0, turn_length.count(), nullptr));
     }

@@ -19,7 +19,7 @@ struct ConnectionSettings {
 
 // Any text in it may hold a secret.
 struct Response {
-  long status = 0;           // 0 if there was no whole answer
+  long status = 0;  // 0 if there was no whole answer
   bool has_stalled = false;
   std::string failure;       // why not, in libcurl's words
   bool is_hopeless = false;  // the failure will not pass, as with a certificate that cannot be trusted

@@ -60,10 +60,12 @@ std::string without_controls(const std::string& key) {
 
 // An asset's name may hold a slash, so the view's must not.
 std::string dedup_key_of(const Alert& alert) {
-  static_assert(dedup_prefix.size() + 3 * max_name_bytes + 1 + max_asset_bytes + hash_suffix_bytes <= max_dedup_key_bytes);
+  static_assert(dedup_prefix.size() + 3 * max_name_bytes + 1 + max_asset_bytes + hash_suffix_bytes <=
+                max_dedup_key_bytes);
   const std::string view(std::string_view{alert.view});
-  return without_controls(fmt::format("{}{}/{}", dedup_prefix, absl::StrReplaceAll(view, {{"%", "%25"}, {"/", "%2F"}}),
-                     std::string_view{alert.asset}));
+  return without_controls(fmt::format("{}{}/{}", dedup_prefix,
+                                      absl::StrReplaceAll(view, {{"%", "%25"}, {"/", "%2F"}}),
+                                      std::string_view{alert.asset}));
 }
 
 std::string summary_of(const Tally& tally) {

@@ -37,8 +37,8 @@ std::optional<std::string> read_secret(const SecretSource& source) {
   const std::vector<feeders::SecretLine> lines = read_secret_lines(source);
   if (lines.empty()) return std::nullopt;
   if (lines.size() > 1) {
-    throw UsageError(
-        fmt::format("{} must hold a single line, and line {} is another", ways_to_give(source), lines[1].number));
+    throw UsageError(fmt::format("{} must hold a single line, and line {} is another", ways_to_give(source),
+                                 lines[1].number));
   }
   return lines.front().text;
 }

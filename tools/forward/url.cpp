@@ -32,7 +32,8 @@ std::string decoded(const std::string& value) {
 bool is_public(const std::string& name, const std::string& value, bool is_clickhouse) {
   if (feeders::names_a_secret(name)) return false;
   if (value.size() <= 5 && std::ranges::all_of(value, absl::ascii_isdigit)) return true;
-  return name == "query" || (is_clickhouse && (name == "database" || name == "user" || absl::StrContains(name, '_')));
+  return name == "query" ||
+         (is_clickhouse && (name == "database" || name == "user" || absl::StrContains(name, '_')));
 }
 
 void add_values(feeders::Redactor& redactor, const std::vector<std::string>& parameters) {
@@ -50,7 +51,8 @@ void add_values(feeders::Redactor& redactor, const std::vector<std::string>& par
 }  // namespace
 
 Url::Url(std::string text) : text_(std::move(text)) {
-  if (text_.starts_with('"') || text_.starts_with('\'')) throw UsageError("the URL is in quotes; leave them out");
+  if (text_.starts_with('"') || text_.starts_with('\''))
+    throw UsageError("the URL is in quotes; leave them out");
   const auto owner = own(curl().curl_url(), curl().curl_url_cleanup);
   CURLU* const url = owner.get();
   const CURLUcode code = curl().curl_url_set(url, CURLUPART_URL, text_.c_str(), 0);

@@ -17,7 +17,9 @@ def assert_nothing_leaked(site, *secrets):
         assert not [text for text in texts if secret.lower() in text.lower()]
 
 
-@pytest.mark.parametrize("form", ["{}", "\ufeff{}\r\n\r\n", "#Authorization: Bearer OLD\n  {}\u00a0\u200b \n"])
+@pytest.mark.parametrize(
+    "form", ["{}", "\ufeff{}\r\n\r\n", "#Authorization: Bearer OLD\n  {}\u00a0\u200b \n"]
+)
 def test_a_file_is_read_however_it_was_saved(site, server, tmp_path, form):
     (tmp_path / "url").write_bytes(form.format(f"{server.url}/{SECRET}").encode())
     (tmp_path / "headers").write_bytes(form.format(f"X-Key: {SECRET}\r\nContent-Type: text/plain").encode())

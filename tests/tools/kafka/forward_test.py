@@ -108,7 +108,12 @@ def test_the_default_topic_gets_the_rows_that_watch_shows(mock, host, options, k
 
 
 def test_a_missing_topic_or_a_failed_login_stops_it_before_any_result(mock, topic, host):
-    login = ["security.protocol=sasl_plaintext", "sasl.mechanism=PLAIN", "sasl.username=u", "sasl.password='p'"]
+    login = [
+        "security.protocol=sasl_plaintext",
+        "sasl.mechanism=PLAIN",
+        "sasl.username=u",
+        "sasl.password='p'",
+    ]
     forwarder = host.publish(topic, *(word for pair in login for word in ("-X", pair))).ends_with(1)
     forwarder.says("cannot connect to Kafka").says("quotes or trailing comment")
     mock.fail_topic(topic.name, NO_TOPIC)
