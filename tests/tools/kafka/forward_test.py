@@ -46,7 +46,7 @@ def deliver_through_kills(topic, host, disturb):
         host.raise_alerts(size, ASSETS)
         time.sleep(generator.uniform(0, 0.02))
         forwarder.stop(signal.SIGKILL)
-    forwarder = host.publish(topic)
+    forwarder = host.publish(topic).says("forwarding")
     eventually(lambda: host.saved_seqs() == [2 * rounds * size])
     forwarder.stop()
     check_delivery(topic, host.stored())
