@@ -8,6 +8,7 @@
 
 #include "feeders/files/rows.hpp"
 #include "feeders/files/text.hpp"
+#include "feeders/kafka/misfits.hpp"
 
 namespace tapeline::kafka {
 namespace {
@@ -52,6 +53,12 @@ class BarFinder final : public feeders::RowSink {
 
 }  // namespace
 
+std::string_view text_of(const rd_kafka_message_t& message) {
+  std::string_view text(static_cast<const char*>(message.payload), message.len);
+  feeders::consume_prefix(text, feeders::byte_order_mark);
+  return text;
+}
+
 MessageParser::MessageParser(feeders::FileOptions options)
     : settings_(for_messages(std::move(options))), layout_(layout_for(settings_)) {}
 
@@ -79,14 +86,23 @@ std::size_t MessageParser::parse(Messages messages, MessageSink& sink) {
   return messages.size();
 }
 
+std::string MessageParser::line_to_keep(const rd_kafka_message_t& message) const {
+  const std::string_view asset = fallback_asset(message);
+  return line_with_asset(text_of(message), feeders::is_asset_name(asset) ? asset : "", layout_);
+}
+
+std::string_view MessageParser::fallback_asset(const rd_kafka_message_t& message) const {
+  if (message.key_len == 0) return settings_.options.asset;
+  return {static_cast<const char*>(message.key), message.key_len};
+}
+
 std::size_t MessageParser::lay_out(Messages messages) {
   feeders::Chunk& chunk = parsed_.chunk;
   chunk.resize(0);
   line_ends_.clear();
   for (const rd_kafka_message_t* message : messages) {
     if (message->len > most_message_bytes || chunk.text().size() > settings_.chunk_bytes) break;
-    std::string_view text(static_cast<const char*>(message->payload), message->len);
-    feeders::consume_prefix(text, feeders::byte_order_mark);
+    const std::string_view text = text_of(*message);
     const std::span line = chunk.room(text.size() + 1);
     // Like a line end, a tab is white space between JSON's tokens and an error inside its strings.
     std::ranges::transform(text, line.begin(),
@@ -107,9 +123,14 @@ void MessageParser::deliver(Messages messages, MessageSink& sink) {
   auto next_bad = parsed_.bad_rows.begin();
   for (std::size_t index = 0; index < messages.size(); ++index) {
     const char* const line_end = parsed_.chunk.text().data() + line_ends_[index];
-    if (next_bad != parsed_.bad_rows.end() && next_bad->row.data() < line_end)
+    if (next_bad != parsed_.bad_rows.end() && next_bad->row.data() < line_end) {
       sink.reject(*messages[index], (next_bad++)->cause);
-    if (next_trade == parsed_.size() || parsed_.row(next_trade).data() >= line_end) continue;
+      continue;
+    }
+    if (next_trade == parsed_.size() || parsed_.row(next_trade).data() >= line_end) {
+      sink.pass_over(*messages[index]);
+      continue;
+    }
     const Trade& trade = parsed_.trades[next_trade];
     if (!trade.price && std::ranges::binary_search(bars.rows, parsed_.row(next_trade).data())) {
       sink.reject(*messages[index], "the message is a bar; --columns price=close reads it as a trade");
@@ -124,11 +145,10 @@ void MessageParser::deliver_trade(const rd_kafka_message_t& message, const Trade
                                   MessageSink& sink) const {
   const std::string_view named = parsed_.assets.names()[trade.asset.index];
   if (named != unnamed_asset) return sink.add(message, trade, named);
-  const std::string_view key(static_cast<const char*>(message.key), message.key_len);
-  const std::string_view asset = key.empty() ? settings_.options.asset : key;
+  const std::string_view asset = fallback_asset(message);
   if (feeders::is_asset_name(asset)) return sink.add(message, trade, asset);
   sink.reject(message,
-              key.empty()
+              asset.empty()
                   ? "the message has neither an asset nor a key; give --columns asset=PATH, or --asset"
                   : fmt::format("the message has no asset, and its key is not UTF-8 of at most {} bytes",
                                 max_asset_bytes));

@@ -13,6 +13,9 @@
 
 namespace tapeline::kafka {
 
+// Without a byte-order mark.
+std::string_view text_of(const rd_kafka_message_t& message);
+
 class MessageSink {
  public:
   virtual ~MessageSink() = default;
@@ -20,6 +23,7 @@ class MessageSink {
   // The trade's text lasts until the next parse(). Its own `asset` means nothing.
   virtual void add(const rd_kafka_message_t& message, const Trade& trade, std::string_view asset) = 0;
   virtual void reject(const rd_kafka_message_t& message, std::string_view cause) = 0;
+  virtual void pass_over(const rd_kafka_message_t& message) = 0;
 };
 
 class MessageParser {
@@ -27,14 +31,17 @@ class MessageParser {
   // Throws UsageError.
   explicit MessageParser(feeders::FileOptions options);
 
-  // Takes some messages from the front, and returns how many; call it again for the rest. Those that the sink
-  // does not get are neither trades nor bad.
+  // Takes some messages from the front, and returns how many; call it again for the rest.
   std::size_t parse(Messages messages, MessageSink& sink);
+
+  // What --rejects keeps of a message.
+  std::string line_to_keep(const rd_kafka_message_t& message) const;
 
  private:
   std::size_t lay_out(Messages messages);
   void deliver(Messages messages, MessageSink& sink);
   void deliver_trade(const rd_kafka_message_t& message, const Trade& trade, MessageSink& sink) const;
+  std::string_view fallback_asset(const rd_kafka_message_t& message) const;
 
   feeders::Settings settings_;
   feeders::Layout layout_;

@@ -38,6 +38,7 @@ bool PartitionFeed::resume(OffsetRange range, std::span<const AcceptedGap> accep
   const std::uint64_t position = producer_.resume_position();
   const std::uint64_t place = position == 0 ? range.earliest : position - 1;
   must_resume_ = false;
+  release();
   restarts_ = place >> offset_bits;
   next_offset_ = static_cast<std::int64_t>(place & offset_mask);
 
@@ -102,7 +103,7 @@ void PartitionFeed::publish() {
 }
 
 void PartitionFeed::record_place() {
-  unless_interrupted([&] { producer_.advance_to(1 + place_of(next_offset_)); });
+  unless_interrupted([&] { producer_.advance_to(1 + place_of(held_offset_.value_or(next_offset_))); });
 }
 
 void PartitionFeed::flush() {

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,6 +41,9 @@ class PartitionFeed {
   void add(const Trade& trade, std::string_view asset, std::int64_t offset);
   // Nothing below this offset is still to come.
   void pass(std::int64_t offset) { next_offset_ = std::max(next_offset_, offset); }
+  // Until release(), the engine's place stays at the first offset held, whatever is passed.
+  void hold_at(std::int64_t offset) { held_offset_ = held_offset_.value_or(offset); }
+  void release() { held_offset_.reset(); }
 
   // These do nothing after the engine has begun a new epoch, until resume().
   void publish();
@@ -62,6 +66,7 @@ class PartitionFeed {
   Producer producer_;
   std::uint64_t restarts_ = 0;
   std::int64_t next_offset_ = 0;
+  std::optional<std::int64_t> held_offset_;
   bool must_resume_ = true;
   std::vector<Trade> trades_;  // added, but not yet published
   Counts counts_;

@@ -7,12 +7,18 @@
 
 #include <fmt/core.h>
 
+#include "feeders/files/text.hpp"
 #include "feeders/kafka/bad_messages.hpp"
 #include "feeders/kafka/message_parser.hpp"
+#include "feeders/kafka/misfits.hpp"
 #include "feeders/kafka/partition_feed.hpp"
+#include "feeders/kafka/rejects_file.hpp"
 
 namespace tapeline::kafka {
 namespace {
+
+constexpr std::string_view columns_advice =
+    "--columns gives the paths in a message, such as time=data.T,asset=data.s,price=data.p,amount=data.q";
 
 // Ends a wait for the brokers.
 struct Stopped {};
@@ -27,7 +33,9 @@ struct Partition {
 class TopicFeed final : MessageSink {
  public:
   explicit TopicFeed(const FeedJob& job)
-      : job_(job), consumer_(job.options.client, job.note), parser_(job.flags), bad_(job.note) {}
+      : job_(job), consumer_(job.options.client, job.note), parser_(job.flags), bad_(job.note) {
+    if (!job.flags.rejects_path.empty()) rejects_.emplace(job.flags.rejects_path);
+  }
 
   FeedSummary run() {
     try {
@@ -114,7 +122,7 @@ class TopicFeed final : MessageSink {
     bad_.report_if_due();
     constexpr std::uint64_t patience_messages = 100;
     if (trades_ == 0 && passed_over() >= patience_messages && !std::exchange(has_noted_no_trades_, true))
-      job_.note("no message so far is a trade; --columns gives the paths in it, such as price=data.p");
+      job_.note(fmt::format("no message so far is a trade; {}", columns_advice));
 
     record_places();
     if (is_in_step()) return;
@@ -143,13 +151,22 @@ class TopicFeed final : MessageSink {
     current_ = &partition.feed;
     while (!run.empty()) {
       const bool had_trades = trades_ != 0;
+      // Until a trade shows that the flags fit the topic, a run with others must be able to read it all
+      // again.
+      if (!had_trades) partition.feed.hold_at(run.front()->offset);
       const std::size_t count = parser_->parse(run, *this);
       messages_ += count;
+      if (rejects_ && trades_ != 0) rejects_->store();
       partition.feed.publish();
-      if (!had_trades && trades_ != 0) job_.on_first_trades(contents_);
+      if (!had_trades && trades_ != 0) take_first_trades();
       run = run.subspan(count);
     }
     partition.feed.pass(reached_offset);
+  }
+
+  void take_first_trades() {
+    for (auto& [number, partition] : partitions_) partition.feed.release();
+    job_.on_first_trades(contents_);
   }
 
   void take_news(const rd_kafka_message_t& news) {
@@ -182,7 +199,23 @@ class TopicFeed final : MessageSink {
   }
 
   void reject(const rd_kafka_message_t& message, std::string_view cause) override {
-    bad_.add(fmt::format("{}@{}: {}", current_->id().label(), message.offset, cause));
+    bad_.add(fmt::format("{}: {}", label_of(message), cause));
+    if (rejects_) rejects_->add(parser_->line_to_keep(message));
+    if (lacks_example()) example_ = quote(message);
+  }
+
+  void pass_over(const rd_kafka_message_t& message) override {
+    if (lacks_example() && looks_like_data(text_of(message))) example_ = quote(message);
+  }
+
+  bool lacks_example() const { return trades_ == 0 && example_.empty(); }
+
+  std::string label_of(const rd_kafka_message_t& message) const {
+    return fmt::format("{}@{}", current_->id().label(), message.offset);
+  }
+
+  std::string quote(const rd_kafka_message_t& message) const {
+    return fmt::format("{}: {}", label_of(message), feeders::excerpt(text_of(message)));
   }
 
   void record_places() {
@@ -218,6 +251,11 @@ class TopicFeed final : MessageSink {
     summary_.bad_messages = bad_.count();
     if (summary_.failure.empty() && messages_ != 0 && !is_in_step())
       summary_.failure = "the engine was restarted, and lost records; the next feed reads them again";
+    if (summary_.failure.empty() && trades_ == 0 && !example_.empty()) {
+      summary_.failure =
+          fmt::format("{}. No message was read as a trade, so the next feed reads them all again. {}",
+                      example_, columns_advice);
+    }
     return summary_;
   }
 
@@ -233,6 +271,8 @@ class TopicFeed final : MessageSink {
   std::uint64_t messages_ = 0;
   std::uint64_t trades_ = 0;
   BadMessages bad_;
+  std::optional<RejectsFile> rejects_;
+  std::string example_;  // the first message that other flags might have made a trade
   feeders::FileContents contents_{.trades = true};
   bool has_noted_no_trades_ = false;
   FeedSummary summary_;

@@ -40,8 +40,7 @@ inline void add_kafka_input(CLI::App& command, kafka::FeedOptions& options) {
   for (CLI::Option* option : command.get_options()) {
     if (option != brokers && option->get_group() == group) option->needs(brokers);
   }
-  for (const char* name :
-       {"files", "--synthetic", "--rate", "--speed", "--again", "--rejects", "--bar-length"})
+  for (const char* name : {"files", "--synthetic", "--rate", "--speed", "--again", "--bar-length"})
     brokers->excludes(command.get_option(name));
 }
 

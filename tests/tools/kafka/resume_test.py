@@ -116,7 +116,7 @@ def test_bad_messages_that_expire_after_they_were_read_are_no_gap(mock, topic, n
     host = new_host()
     shards = ["--cores", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))]
     host.engine.start(*shards)
-    topic.write([("A", "x" * 900_000)] * 4, 0)
+    topic.write([("A", make_trades(1)[0])] + [("A", "x" * 900_000)] * 4, 0)
     host.catch_up(topic, status=1)
     host.engine.stop(signal.SIGKILL)
     host.engine.start(*shards)
