@@ -16,9 +16,11 @@ if(NOT RDKAFKA_INCLUDE_DIR)
 endif()
 
 set(TAPELINE_HAS_KAFKA ON PARENT_SCOPE)
+find_package(simdjson REQUIRED)
 target_sources(tapeline_kafka PRIVATE
   client.cpp consumer.cpp message_parser.cpp misfits.cpp partition_feed.cpp properties.cpp rejects_file.cpp
   topic_feed.cpp)
 target_compile_definitions(tapeline_kafka PUBLIC TAPELINE_HAS_KAFKA)
 target_include_directories(tapeline_kafka SYSTEM PUBLIC ${RDKAFKA_INCLUDE_DIR})
-target_link_libraries(tapeline_kafka PUBLIC absl::flat_hash_map absl::time tapeline_temporary_file ${CMAKE_DL_LIBS})
+target_link_libraries(tapeline_kafka
+  PUBLIC absl::flat_hash_map absl::time tapeline_temporary_file ${CMAKE_DL_LIBS} PRIVATE simdjson::simdjson)

@@ -128,7 +128,7 @@ void MessageParser::deliver(Messages messages, MessageSink& sink) {
       continue;
     }
     if (next_trade == parsed_.size() || parsed_.row(next_trade).data() >= line_end) {
-      sink.pass_over(*messages[index]);
+      deliver_other(*messages[index], sink);
       continue;
     }
     const Trade& trade = parsed_.trades[next_trade];
@@ -139,6 +139,11 @@ void MessageParser::deliver(Messages messages, MessageSink& sink) {
     }
     ++next_trade;
   }
+}
+
+void MessageParser::deliver_other(const rd_kafka_message_t& message, MessageSink& sink) const {
+  if (!holds_array_of_trades(text_of(message), layout_)) return sink.pass_over(message);
+  sink.reject(message, "the message holds an array of objects; send one trade in each message");
 }
 
 void MessageParser::deliver_trade(const rd_kafka_message_t& message, const Trade& trade,

@@ -40,6 +40,7 @@ class MessageParser {
  private:
   std::size_t lay_out(Messages messages);
   void deliver(Messages messages, MessageSink& sink);
+  void deliver_other(const rd_kafka_message_t& message, MessageSink& sink) const;
   void deliver_trade(const rd_kafka_message_t& message, const Trade& trade, MessageSink& sink) const;
   std::string_view fallback_asset(const rd_kafka_message_t& message) const;
 

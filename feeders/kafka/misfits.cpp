@@ -1,7 +1,10 @@
 #include "feeders/kafka/misfits.hpp"
 
+#include <simdjson.h>
+
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
@@ -35,6 +38,25 @@ feeders::PerField<bool> fields_in(const std::string& line, const feeders::Layout
   return finder.has;
 }
 
+std::optional<simdjson::dom::element> first_object_in(simdjson::dom::element value) {
+  simdjson::dom::array array;
+  if (value.get(array) != simdjson::SUCCESS) return std::nullopt;
+  for (const simdjson::dom::element item : array) {
+    if (item.is_object()) return item;
+  }
+  return std::nullopt;
+}
+
+bool meets_array_of_objects(simdjson::dom::element value, std::string_view path) {
+  while (!first_object_in(value)) {
+    const std::size_t dot = path.find('.');
+    if (dot == std::string_view::npos || value[path.substr(0, dot)].get(value) != simdjson::SUCCESS)
+      return false;
+    path.remove_prefix(dot + 1);
+  }
+  return true;
+}
+
 std::string in_quotes(std::string_view text) {
   std::string quoted = "\"";
   for (const char byte : text) {
@@ -57,6 +79,25 @@ bool looks_like_data(std::string_view text) {
   constexpr std::array chatter{"heartbeat", "subscri", "\"ping\"", "\"pong\""};
   return std::ranges::none_of(chatter,
                               [&](const char* word) { return lower.find(word) != std::string::npos; });
+}
+
+bool holds_array_of_trades(std::string_view text, const feeders::Layout& layout) {
+  thread_local simdjson::dom::parser parser;
+  simdjson::dom::element root;
+  if (!feeders::contains(text, '[') || parser.parse(text.data(), text.size()).get(root) != simdjson::SUCCESS)
+    return false;
+  // The empty path of a field that is not named tries the top.
+  const auto is_blocked = [&](const std::string& path) { return meets_array_of_objects(root, path); };
+  if (std::ranges::any_of(layout.settings->columns.names.values, is_blocked)) return true;
+
+  simdjson::dom::object members;
+  if (root.get(members) != simdjson::SUCCESS) return false;
+  bool has_trade = false;
+  for (const simdjson::dom::key_value_pair member : members) {
+    const auto object = first_object_in(member.value);
+    has_trade = has_trade || (object && fields_in(simdjson::minify(*object), layout)[Field::time]);
+  }
+  return has_trade;
 }
 
 std::string line_with_asset(std::string_view text, std::string_view asset, const feeders::Layout& layout) {

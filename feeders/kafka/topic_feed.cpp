@@ -205,6 +205,10 @@ class TopicFeed final : MessageSink {
   }
 
   void pass_over(const rd_kafka_message_t& message) override {
+    if (!has_shown_passed_over_ && !feeders::trim(text_of(message)).empty()) {
+      has_shown_passed_over_ = true;
+      job_.note(fmt::format("{} has no trade; such messages are passed over", quote(message)));
+    }
     if (lacks_example() && looks_like_data(text_of(message))) example_ = quote(message);
   }
 
@@ -274,6 +278,7 @@ class TopicFeed final : MessageSink {
   std::optional<RejectsFile> rejects_;
   std::string example_;  // the first message that other flags might have made a trade
   feeders::FileContents contents_{.trades = true};
+  bool has_shown_passed_over_ = false;
   bool has_noted_no_trades_ = false;
   FeedSummary summary_;
 };

@@ -11,12 +11,12 @@ def trade(user_id, **fields):
 
 def test_a_bad_message_is_named_and_the_rest_go_on(topic, host):
     bad = [
-        ("A", "price=10", "not a valid JSON object"),
+        ("A", [trade("first"), trade("second")], "send one trade in each message"),
         ("A", b'{"price":1,"user_id":"\xff"}', "not UTF-8"),
+        ("A", {"topic": "trades", "data": [trade("wrapped")]}, "send one trade in each message"),
         ("A", '{"time":1700000000,"price":1,"user_id":"a\nb"}', "not a valid JSON object"),
         ("A", json.dumps(trade("one")) + "\n" + json.dumps(trade("two")), "there is more"),
         ("A", "[" * 40 + "]" * 40, "the JSON is nested deeper"),
-        ("A", trade("negative", amount=-1), "--signed-amounts"),
         ("A", {"time": START_MS, "open": 1, "high": 2, "low": 1, "close": 2, "volume": 9}, "is a bar"),
         ("", trade("nameless"), "neither an asset nor a key"),
         (b"\xff\x01", trade("binary"), "its key is not UTF-8"),
@@ -79,12 +79,15 @@ def test_trades_are_read_in_any_layout_and_other_messages_are_passed_over(topic,
     messages = [
         ("BTC", json.dumps(trade("pretty"), indent=2).replace("\n", "\r\n") + "\r\n"),
         ("BTC", {"type": "heartbeat"}),
+        ("BTC", {"type": "subscriptions", "channels": [{"name": "matches"}]}),
         ("ignored", usual_names),
         ("Ünï", "\ufeff" + json.dumps(trade('"é"\n'))),
         ("", trade("flag")),
     ]
     topic.write(messages, 0)
-    assert "passed over 3 messages" in host.catch_up(topic, "--asset", "SOL")
+    log = host.catch_up(topic, "--asset", "SOL")
+    assert "passed over 4 messages" in log and log.count("[0]@") == 1
+    assert """[0]@3: '{"type": "heartbeat"}' has no trade""" in log
     assert [(row["asset"], row["user_id"], row["amount"]) for row in host.trades()] == [
         ("BTC", "pretty", 2),
         ("ETH", "names", 3),
@@ -95,10 +98,11 @@ def test_trades_are_read_in_any_layout_and_other_messages_are_passed_over(topic,
 
 def test_the_file_readers_flags_apply(topic, host):
     message = {"data": {"T": "13/05/2024 10:00", "p": "1,500", "q": -2, "t": 7}}
-    topic.write([("BTC", message)] * 2, 0)
+    topic.write([("BTC", message)] * 2 + [("BTC", {"data": [message["data"]]})], 0)
     columns = ["--columns", "time=data.T,price=data.p,amount=data.q,trade_id=data.t", "--signed-amounts"]
     spelling = ["--time-format", "%d/%m/%Y %H:%M", "--input-tz", "Europe/Paris", "--decimal", "comma"]
-    assert "1 applied, 1 duplicate" in host.catch_up(topic, *columns, *spelling)
+    log = host.catch_up(topic, *columns, *spelling, status=1)
+    assert "1 applied, 1 duplicate" in log and "@2: the message holds an array" in log
     (row,) = host.trades()
     assert (row["time"], row["price"], row["amount"]) == ("2024-05-13T08:00:00Z", 1.5, 2)
 
