@@ -93,6 +93,12 @@ void Consumer::read_from(std::int32_t partition, std::int64_t offset) {
   next_offsets_[partition] = offset;
 }
 
+void Consumer::restart(std::int32_t partition, std::int64_t offset) {
+  api().rd_kafka_consume_stop(client_.topic(), partition);
+  next_offsets_.erase(partition);
+  read_from(partition, offset);
+}
+
 // Before it had fetch.queue.backoff.ms, librdkafka stopped fetching for a second whenever its queue was full.
 bool Consumer::may_have_paused() const {
   return queue_limit_messages_ != 0 &&

@@ -14,6 +14,8 @@ namespace tapeline::kafka {
 struct OffsetRange {
   std::int64_t earliest = 0;
   std::int64_t end = 0;  // one past the last
+
+  bool can_read_from(std::int64_t offset) const { return earliest <= offset && offset <= end; }
 };
 
 // A message or, if it has an `err`, news of its partition.
@@ -34,6 +36,8 @@ class Consumer {
 
   // Starts the partition, or drops what was fetched for it and starts again.
   void read_from(std::int32_t partition, std::int64_t offset);
+  // For a partition that the library has given up on, which takes no seek.
+  void restart(std::int32_t partition, std::int64_t offset);
 
   // What has arrived, after a short wait if nothing has. It lasts until the next call.
   Messages take();

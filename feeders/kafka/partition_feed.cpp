@@ -49,15 +49,22 @@ bool PartitionFeed::resume(OffsetRange range, std::span<const AcceptedGap> accep
   } else if (gap != accepted.end()) {
     jump(*gap, range, note);
   } else {
-    return range.earliest <= next_offset_ && next_offset_ <= range.end;
+    return range.can_read_from(next_offset_);
   }
   record_place();
   return true;
 }
 
 void PartitionFeed::jump(const AcceptedGap& gap, OffsetRange range, const Note& note) {
+  // Ignoring the flag would lose the start of a recreated topic that has grown since the error.
+  if (!gap.to_offset && range.can_read_from(next_offset_)) {
+    throw UsageError(
+        fmt::format("{}: there is no gap at offset {}; leave out --accept-gap, or give {}:{}:OFFSET to "
+                    "go to another offset all the same",
+                    id_.label(), next_offset_, gap.partition, gap.from));
+  }
   const std::int64_t target = gap.to_offset.value_or(range.earliest);
-  if (target < range.earliest || target > range.end) {
+  if (!range.can_read_from(target)) {
     throw UsageError(fmt::format("{}: --accept-gap cannot go to offset {}, which is not from {} to {}",
                                  id_.label(), target, range.earliest, range.end));
   }

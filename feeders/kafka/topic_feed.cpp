@@ -175,15 +175,19 @@ class TopicFeed final : MessageSink {
       Partition& partition = partitions_.at(news.partition);
       return partition.feed.pass(std::min(news.offset, partition.end_offset.value_or(INT64_MAX)));
     }
+    const char* const cause = api().rd_kafka_message_errstr(&news);
     if (news.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) {
       const PartitionFeed& feed = partitions_.at(news.partition).feed;
-      throw Error(feed.explain_gap(consumer_.range_of(news.partition, take_turn_)));
-    }
-    // The library fetches again after a broker's error. After one of its own, such as messages that it could
-    // not decompress, it may have gone on without them.
-    const char* const cause = api().rd_kafka_message_errstr(&news);
-    if (news.err < RD_KAFKA_RESP_ERR__END || news.err == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED)
+      const OffsetRange range = consumer_.range_of(news.partition, take_turn_);
+      if (!range.can_read_from(feed.next_offset())) throw Error(feed.explain_gap(range));
+      // A broker that has just become the leader can refuse an offset that the partition has.
+      consumer_.restart(news.partition, feed.next_offset());
+    } else if (news.err < RD_KAFKA_RESP_ERR__END ||
+               news.err == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED) {
+      // The library fetches again after a broker's error. After one of its own, such as messages that it
+      // could not decompress, it may have gone on without them.
       consumer_.client().fail("cannot read " + id.label(), cause);
+    }
     consumer_.client().note_trouble(fmt::format("{}: {}", id.label(), cause));
   }
 

@@ -10,7 +10,7 @@ from topics import Topic, ids, make_trades
 
 from perf.peers.mock_kafka import FETCH_REQUEST, MockKafka
 
-UNKNOWN_TOPIC, NOT_LEADER = 3, 6
+OUT_OF_RANGE, UNKNOWN_TOPIC, NOT_LEADER = 1, 3, 6
 
 
 def remedy_in(log):
@@ -110,6 +110,20 @@ def test_an_offset_past_the_end_is_an_error_until_the_operator_chooses(mock, top
         recreated.write_trades(after[5:], 0)
         host.catch_up(recreated, flag, gap + to)
     assert ids(host.trades()) == ids(before + after[first_read:])
+
+
+def test_an_offset_that_the_partition_has_is_no_gap_whoever_says_so(mock, topic, host):
+    trades = make_trades(20)
+    topic.write_trades(trades[:10], 1)
+    feeder = host.follow(topic, "--partitions", "1")
+    host.waits_for_trades(10)
+    mock.fail_requests(FETCH_REQUEST, OUT_OF_RANGE)
+    feeder.says("still trying")
+    topic.write_trades(trades[10:], 1)
+    host.waits_for_trades(20)
+    feeder.stop()
+    assert "no gap at offset 20" in host.catch_up(topic, "--accept-gap", "1:20", status=2)
+    assert ids(host.trades()) == ids(trades)
 
 
 def test_bad_messages_that_expire_after_they_were_read_are_no_gap(mock, topic, new_host):
