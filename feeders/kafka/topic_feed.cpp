@@ -42,6 +42,8 @@ class TopicFeed final : MessageSink {
       open();
       follow();
     } catch (const Stopped&) {
+      if (job_.options.until_end && (partitions_.empty() || !is_every_partition(&Partition::is_done)))
+        summary_.failure = "stopped before the end; the next feed goes on from here";
       flush();
     } catch (const Error& error) {
       if (messages_ == 0) throw;
@@ -119,6 +121,7 @@ class TopicFeed final : MessageSink {
 
   void do_chores() {
     consumer_.client().poll();
+    job_.check_engine();
     bad_.report_if_due();
     constexpr std::uint64_t patience_messages = 100;
     if (trades_ == 0 && passed_over() >= patience_messages && !std::exchange(has_noted_no_trades_, true))

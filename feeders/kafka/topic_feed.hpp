@@ -24,6 +24,7 @@ struct FeedJob {
   std::function<void(feeders::FileContents)> on_first_trades;
   std::function<void(std::string_view)> note;
   std::function<bool()> should_stop;
+  std::function<void()> check_engine;  // runs now and then, and throws Error to give up on it
 };
 
 struct FeedSummary {
@@ -31,7 +32,7 @@ struct FeedSummary {
   Counts counts;
   std::uint64_t passed_over = 0;
   std::uint64_t bad_messages = 0;
-  std::string failure;  // what ended it, if not the job's own options or should_stop()
+  std::string failure;  // why the job was not done, if it was not
 };
 
 // Returns once the engine has stored all that was read. Throws Error if it cannot start.

@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "engine/runtime/feeds.hpp"
 #include "feeders/kafka/topic_feed.hpp"
 #include "ipc/engine_link.hpp"
@@ -16,6 +18,17 @@ int feed_kafka(const FeedArguments& arguments) {
     if (stop_requested() && !ipc::EngineLink::open(name))
       throw Error("stopped while no engine was running; the next feed goes on from what it has");
   };
+  // A Producer minds its timeout only once a ring is full, which on a quiet topic may be never.
+  std::optional<ipc::EngineWait> absence;
+  const auto check_engine = [&] {
+    if (!arguments.engine.timeout || ipc::EngineLink::open(name)) return absence.reset();
+    if (!absence) absence.emplace(name, arguments.engine.timeout);
+    absence->check();
+  };
+  const auto while_waiting = [&] {
+    give_up_if_stopped();
+    if (absence) check_engine();  // or each wait would start the timeout again
+  };
   ipc::ViewSummary views;
   const auto reading = [&] {
     for (ipc::EngineWait wait(name, arguments.engine.timeout);; wait.pause()) {
@@ -31,7 +44,7 @@ int feed_kafka(const FeedArguments& arguments) {
   note_if_waiting_for(arguments.engine);
   const kafka::FeedSummary summary = kafka::feed_topic({
       .options = arguments.kafka,
-      .producer = {name, arguments.feed, arguments.engine.timeout, give_up_if_stopped},
+      .producer = {name, arguments.feed, arguments.engine.timeout, while_waiting},
       .most_partitions = runtime::Feeds::max_producers,
       .flags = arguments.files.options,
       .reading = reading,
@@ -39,6 +52,7 @@ int feed_kafka(const FeedArguments& arguments) {
           [&](feeders::FileContents has) { jobs::note_idle_views(views, has, {}, at_terminal()); },
       .note = output::note,
       .should_stop = stop_requested,
+      .check_engine = check_engine,
   });
 
   note_outcomes(summary.published, summary.counts);

@@ -156,12 +156,19 @@ def test_the_feeder_says_that_the_brokers_are_unreachable_and_waits_for_them(moc
 def test_a_feeder_that_waits_for_brokers_or_an_engine_can_be_stopped(mock, topic, new_host):
     host = new_host()
     mock.set_up(False)
-    host.follow(topic).says("unreachable").stop()
+    endless, bounded = host.follow(topic), host.follow(topic, "--until-end")
+    bounded.says("unreachable")
+    endless.says("unreachable")
+    bounded.process.terminate()
+    endless.stop()
+    assert "stopped before the end" in bounded.ends_with(1).log
     mock.set_up(True)
     host.engine.start()
     feeder = host.follow(topic, "--partitions", "0").says("earliest offset")
+    impatient = host.follow(topic, "--partitions", "1", "--timeout", "200ms").says("earliest offset")
     host.engine.stop(signal.SIGKILL)
     feeder.process.terminate()
+    assert "no engine named" in impatient.ends_with(1).log
     assert "stopped while no engine was running" in feeder.ends_with(1).log
 
 
