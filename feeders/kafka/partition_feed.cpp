@@ -12,6 +12,17 @@ namespace {
 constexpr int offset_bits = 52;
 constexpr std::uint64_t offset_mask = (std::uint64_t{1} << offset_bits) - 1;
 
+// The engine's own advice is another name, which would put two feeders on one partition.
+Producer join(const PartitionId& id, ProducerOptions options) {
+  try {
+    return Producer(std::move(options));
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find("is already open") == std::string_view::npos) throw;
+    throw Error(fmt::format(
+        "{} is already being fed to this engine; stop that feeder, or give other --partitions", id.label()));
+  }
+}
+
 }  // namespace
 
 std::string PartitionId::label() const { return fmt::format("{}[{}]", topic, number); }
@@ -27,7 +38,7 @@ std::string PartitionId::feed_name(std::string_view stem) const {
 }
 
 PartitionFeed::PartitionFeed(PartitionId id, ProducerOptions options)
-    : id_(std::move(id)), producer_(std::move(options)) {
+    : id_(std::move(id)), producer_(join(id_, std::move(options))) {
   // Not the feed's name, so that another --feed does not read it all again. Stored data depends on this.
   producer_.select_source(ipc::hash_of(fmt::format("kafka/{}/{}", id_.cluster, id_.label())) | 1);
 }

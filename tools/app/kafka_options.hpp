@@ -10,7 +10,13 @@ inline void add_kafka_properties(CLI::App& command, kafka::PropertyOptions& prop
   // Not straight into the vector, where CLI11 would take a value in brackets for a list.
   command
       .add_option_function<std::string>(
-          "-X", [&](const std::string& pair) { properties.pairs.push_back(pair); },
+          "-X",
+          [&](const std::string& pair) {
+            // At once, or the value after a space would be taken for a file.
+            if (pair.find('=') == std::string::npos)
+              throw CLI::ValidationError("-X takes KEY=VALUE, with no space");
+            properties.pairs.push_back(pair);
+          },
           "A librdkafka property, as for TLS or SASL; may be repeated")
       ->type_name("KEY=VALUE")
       ->trigger_on_parse();

@@ -144,6 +144,7 @@ def test_the_feeder_says_that_the_brokers_are_unreachable_and_waits_for_them(moc
     topic.write_trades(trades[:100])
     feeder = host.follow(topic)
     host.waits_for_trades(100)
+    assert "[0] is already being fed" in host.catch_up(topic, status=1)
     mock.set_up(False)
     feeder.says("unreachable")
     mock.fail_requests(FETCH_REQUEST, NOT_LEADER)
@@ -202,6 +203,7 @@ def test_a_missing_topic_is_an_error(mock, topic, host):
         (["--partitions", "0", "--accept-gap", "1:5"], "which is not read"),
         (["--feed", "f" * 47], "--feed is too long"),
         (["--columns", "time,price"], "takes paths"),
+        (["-X", "sasl.password", "hunter2"], "-X takes KEY=VALUE, with no space"),
         (["--rate", "5"], "excludes"),
     ],
 )
