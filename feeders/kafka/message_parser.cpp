@@ -104,9 +104,10 @@ std::size_t MessageParser::lay_out(Messages messages) {
     if (message->len > most_message_bytes || chunk.text().size() > settings_.chunk_bytes) break;
     const std::string_view text = text_of(*message);
     const std::span line = chunk.room(text.size() + 1);
+    text.copy(line.data(), text.size());
     // Like a line end, a tab is white space between JSON's tokens and an error inside its strings.
-    std::ranges::transform(text, line.begin(),
-                           [](char byte) { return feeders::is_line_end(byte) ? '\t' : byte; });
+    if (feeders::contains(text, '\n') || feeders::contains(text, '\r'))
+      std::ranges::replace_if(line, feeders::is_line_end, '\t');
     line.back() = '\n';
     chunk.resize(chunk.text().size() + line.size());
     line_ends_.push_back(chunk.text().size());
