@@ -44,22 +44,23 @@ def test_a_run_with_the_wrong_flags_consumes_nothing_and_rejects_are_kept(topic,
         return {"user_id": user_id, "data": {"T": START_MS, "q": amount}, **fields}
 
     topic.write([('"B"', json.dumps(sale("keyed", -1), indent=1)), ("B", sale("named", -1, symbol="C"))], 0)
+    topic.write([("D", sale("later", 1))], 0)
     topic.write([("A", sale("good", 1))], 1)
     log = host.catch_up(topic, "--partitions", "1", status=1)
     assert """[1]@0: '{"user_id": "good",""" in log and "--columns" in log
     flags = ["--rejects", rejects, "--columns"]
-    assert "rejected 3 bad" in host.catch_up(topic, *flags, "amount=data.q", status=1)
+    assert "rejected 4 bad" in host.catch_up(topic, *flags, "amount=data.q", status=1)
     assert rejects.read_text() == ""
 
     columns = "time=data.T,amount=data.q"
     assert "No space" in host.catch_up(topic, "--rejects", "/dev/full", "--columns", columns, status=1)
     assert "rejected 2 bad" in host.catch_up(topic, *flags, columns, status=1)
-    assert "rejected" not in host.catch_up(topic, *flags, columns)
+    assert "published 0" in host.catch_up(topic, *flags, columns)
     host.run("feed", "--name", host.engine.name, rejects, "--signed-amounts", "--columns", columns).ends_with(
         0
     )
     stored = sorted((row["asset"], row["user_id"]) for row in host.trades())
-    assert stored == [('"B"', "keyed"), ("A", "good"), ("C", "named")]
+    assert stored == [('"B"', "keyed"), ("A", "good"), ("C", "named"), ("D", "later")]
 
 
 def test_many_bad_messages_become_a_count_while_the_feeder_runs(topic, host):
