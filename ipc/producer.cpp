@@ -90,10 +90,18 @@ class Producer::Impl {
 
   template <class Record>
   PublishStatus try_publish(const Record& record) {
-    return try_publish(record, [](ipc::InputWriter* ring) {
+    const PublishStatus status = try_publish(record, [](ipc::InputWriter* ring) {
       if (ring != nullptr) ring->announce();
       return ticks_now();
     });
+    if (session_.shard_count() == 1)
+      next_slot_.store(session_.ring(0).next_slot(), std::memory_order_relaxed);
+    return status;
+  }
+
+  // With one shard the slot is known before any check, and its line can travel while they are made.
+  static void announce_early(const Impl* impl) {
+    if (impl != nullptr) prefetch_for_write(impl->next_slot_.load(std::memory_order_relaxed));
   }
 
   template <class Record>
@@ -273,6 +281,7 @@ class Producer::Impl {
   }
 
   // Used by every record.
+  std::atomic<const void*> next_slot_ = this;  // only a hint
   std::uint64_t next_check_ticks_ = 0;
   bool needs_maintenance_ = false;
   std::uint32_t owner_ = new_owner_number();
@@ -299,9 +308,13 @@ Producer::~Producer() = default;
 Asset Producer::asset(std::string_view name) { return ipc::InUse(impl_)->asset(name); }
 
 [[gnu::flatten]] PublishStatus Producer::try_publish(const Trade& trade) {
+  Impl::announce_early(impl_.get());
   return ipc::InUse(impl_)->try_publish(trade);
 }
-[[gnu::flatten]] void Producer::publish(const Trade& trade) { ipc::InUse(impl_)->publish(trade); }
+[[gnu::flatten]] void Producer::publish(const Trade& trade) {
+  Impl::announce_early(impl_.get());
+  ipc::InUse(impl_)->publish(trade);
+}
 [[gnu::flatten]] void Producer::publish(std::span<const Trade> trades) {
   ipc::InUse(impl_)->publish_all(trades);
 }
