@@ -81,6 +81,17 @@ def test_dates_in_any_form_start_the_candles_day(idle_engine):
     assert rows(tapeline.query("trades", engine=idle_engine.name), "time") == starts
 
 
+def test_a_lone_midnight_is_a_date_only_for_a_daily_bar():
+    midnight = {"time": pd.to_datetime(["2024-05-13"])}
+    trade = tapeline.run(midnight | {"price": [1]}, "averages", **NEW_YORK)
+    prices = {name: [1] for name in ("open", "high", "low", "close")}
+    bar = tapeline.run(midnight | prices, "averages", bar_length="1d", **NEW_YORK)
+    assert (trade["time"][0], bar["time"][0]) == (
+        np.datetime64("2024-05-13"),
+        np.datetime64("2024-05-13T13:30"),
+    )
+
+
 def test_an_index_of_times_comes_before_a_column_of_dates():
     trades = market.trades()
     frame = pd.DataFrame(trades, index=trades["time"].view("datetime64[ns]")).drop(columns="time")

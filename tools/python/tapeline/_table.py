@@ -54,9 +54,9 @@ def records_of(table: Table, reading: Reading, views: _native.Views | str) -> Re
             "there is no asset column; name it in `columns`, or give the asset's name as `asset`"
         )
 
-    times = times_of(
-        columns["time"], columns.get("date"), Rules(views, reading.input_tz, reading.time_format)
-    )
+    length_ns = length_of_bars_ns(reading) or 0
+    rules = Rules(views, reading.input_tz, reading.time_format, length_ns)
+    times = times_of(columns["time"], columns.get("date"), rules)
     arrays: dict[str, object] = {"time": times.values}
     for field in (*BAR_PRICES, "amount") if is_bars else ("price", "amount"):
         if field in columns:
@@ -75,7 +75,6 @@ def records_of(table: Table, reading: Reading, views: _native.Views | str) -> Re
             arrays["lacks_trade_id"] = absent
     if "position" in columns:
         arrays["position"] = _positions(columns["position"])
-    length_ns = length_of_bars_ns(reading) or 0
     return Records(_native.Columns(arrays, times.unit_ns, times.faults, length_ns), times, ignores_asset)
 
 

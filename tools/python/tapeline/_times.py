@@ -26,6 +26,7 @@ class Rules(NamedTuple):
     views: _native.Views | str  # or the engine that has them; a bare date starts their candles' day
     zone: str | None
     time_format: str | None
+    bar_length_ns: int
 
     def read(self, times: Column, dates: Column = None) -> Times:
         values = np.empty(len(times), np.int64)
@@ -84,7 +85,11 @@ def _of_datetime64(array: NDArray[Any], rules: Rules | None) -> Times:
     if rules is None:
         return times
     rules = rules._replace(time_format=None)
-    if all(not ((part % per_day != 0) & (part != MISSING)).any() for part in (values[:100], values)):
+    # A few trades may well come at the stroke of midnight.
+    may_be_dates = per_day == 1 or rules.bar_length_ns >= DAY_NS or (values[:1] != values[-1:]).any()
+    if may_be_dates and all(
+        ((part % per_day == 0) | (part == MISSING)).all() for part in (values[:100], values)
+    ):
         days, rows = np.unique(
             array.astype("datetime64[D]"), return_inverse=True
         )  # pandas has no other dates
