@@ -60,7 +60,7 @@ class InputWriter {
   explicit InputWriter(InputRing& ring) : ring_(&ring), next_(released_index()), limit_(next_) {}
 
   // The reader is polling the next slot. This starts to win its line back while the message is prepared.
-  void announce() { prefetch_for_write(next_slot()); }
+  void announce() const { prefetch_for_write(next_slot()); }
   const InputSlot* next_slot() const { return &ring_->slot(next_); }
 
   // Calls fill(char* body) to write `size` bytes. Returns false, with nothing written, if the ring is full.

@@ -80,7 +80,7 @@ void add_serve(CLI::App& app, Action& action) {
 
 void add_feed(CLI::App& app, Action& action) {
   auto [command, arguments] = add_command<cli::FeedArguments>(
-      app, action, "feed", "Publish files, a pipe, a Kafka topic or generated trades", cli::feed);
+      app, action, "feed", "Publish files, a pipe, Kafka or generated trades", cli::feed);
   add_engine(command, arguments.engine);
   command
       .add_option("--feed", arguments.feed, "The feed's name, for alerts, counters and comparing trade ids")

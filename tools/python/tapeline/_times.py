@@ -85,14 +85,12 @@ def _of_datetime64(array: NDArray[Any], rules: Rules | None) -> Times:
     if rules is None:
         return times
     rules = rules._replace(time_format=None)
-    # A few trades may well come at the stroke of midnight.
+    # pandas holds a date as its midnight, but a few trades too may come at that very moment.
     may_be_dates = per_day == 1 or rules.bar_length_ns >= DAY_NS or (values[:1] != values[-1:]).any()
     if may_be_dates and all(
         ((part % per_day == 0) | (part == MISSING)).all() for part in (values[:100], values)
     ):
-        days, rows = np.unique(
-            array.astype("datetime64[D]"), return_inverse=True
-        )  # pandas has no other dates
+        days, rows = np.unique(array.astype("datetime64[D]"), return_inverse=True)
         return Times(rules.read(days).values[rows])
     return rules.read(array) if rules.zone else times
 
