@@ -31,9 +31,11 @@ void Admission::renew_feed(std::uint32_t feed) {
 
 bool Admission::change_nothing(const Block& block, Rows rows) const {
   if (!are_all_zero(&block.has_trade_id[rows.begin], rows.size())) return false;
-  std::int64_t signs = 0;
-  for (std::size_t row = rows.begin; row < rows.end; ++row) signs |= block.time_ns[row] - settled_from_ns_;
-  if (signs >= 0 && assets_without_trades_ == 0) return true;
+  if (assets_without_trades_ == 0) {
+    std::int64_t signs = 0;
+    for (std::size_t row = rows.begin; row < rows.end; ++row) signs |= block.time_ns[row] - settled_from_ns_;
+    if (signs >= 0) return true;
+  }
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
     const Range& range = ranges_[block.asset[row]];
     if (block.time_ns[row] < std::max(range.bars_end_ns, range.first_trade_ns)) return false;

@@ -14,8 +14,6 @@
 namespace tapeline::feeders {
 namespace {
 
-constexpr std::size_t usual_rows =
-    TimeCensus::usual_rows;  // of a file; a pipe's first row may be all there is
 constexpr std::size_t most_file_bytes = 64 << 20;
 constexpr std::size_t most_pipe_bytes = 8 << 20;  // which wait in memory
 constexpr std::size_t patience_lines = 100;
@@ -73,7 +71,7 @@ class Sample final : public RowSink {
 
  private:
   void weigh_row(std::string_view row, Cells cells) {
-    if (rows() >= usual_rows && doubt().empty()) return;
+    if (rows() >= TimeCensus::usual_rows && doubt().empty()) return;
     const ParsedTime time = parse_time(times_, cells);
     if (layout_.is_json() && (is_present(cells[Field::time]) || is_present(cells[Field::date])))
       note_fields(cells);
@@ -161,7 +159,8 @@ void survey_cells(ChunkReader& reader, Layout& layout, Reporter& reporter) {
     bytes += chunk.text().size() + text_padding_bytes;
     sample.take(chunk);
     if (is_pipe) held.emplace_back(chunk.text()).origin = chunk.origin;
-    if (sample.rows() >= (is_pipe ? 1 : usual_rows) && sample.doubt().empty()) break;
+    // A pipe's first row may be all there is.
+    if (sample.rows() >= (is_pipe ? 1 : TimeCensus::usual_rows) && sample.doubt().empty()) break;
 
     const bool all_bad = layout.has_times() && sample.rows() == 0 && sample.misses() >= patience_lines;
     if (all_bad) break;

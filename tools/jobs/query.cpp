@@ -44,11 +44,10 @@ void query(const QueryArguments& arguments, const Attendant& attendant,
            absl::FunctionRef<void(const Result&)> emit) {
   check_options(arguments);
   const store::Path directory = directory_to_read(arguments, attendant);
-  std::uint64_t results = 0;
+  bool has_results = false;
   const auto take = [&](const Result& result) {
     emit(result);
-    if (constexpr std::uint64_t results_per_turn = 4096; ++results % results_per_turn == 0)
-      attendant.take_turn();
+    has_results = true;
     return true;
   };
   if (directory.empty()) {
@@ -60,7 +59,7 @@ void query(const QueryArguments& arguments, const Attendant& attendant,
     store::answer<Result>(shards, arguments.query, take);
   }
   attendant.end_results();
-  if (results == 0 && !arguments.query.interval.empty() && arguments.query.limit != 0) {
+  if (!has_results && !arguments.query.interval.empty() && arguments.query.limit != 0) {
     attendant.note(
         "no stored candle fits; if bars were fed that are longer than the stored intervals, `run --data DIR "
         "--emit candles` makes theirs");

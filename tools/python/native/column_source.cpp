@@ -42,8 +42,8 @@ ColumnSource::ColumnSource(Columns columns, ForBacktest options)
 
 ColumnSource::ColumnSource(Columns columns)
     : columns_(std::move(columns)), publishes_(true), assets_per_read_(SIZE_MAX) {
-  for (const auto& [row, cause] : columns_.time_faults)
-    throw UsageError(fmt::format("row {}: {}", row, cause));
+  if (const auto fault = columns_.time_faults.begin(); fault != columns_.time_faults.end())
+    throw UsageError(fmt::format("row {}: {}", fault->first, fault->second));
   if (columns_.user_ids != nullptr) columns_.user_ids->check();
 }
 
